@@ -1,0 +1,76 @@
+//! The handle: a queue, the programs of its context and device, and its scratch.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use super::programs::Programs;
+use super::scratch::Pool;
+use super::sys::{Context, Queue};
+use super::{Profile, select};
+use crate::error::{Result, setting};
+
+/// What the environment decides about a handle.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// `None` picks the profile that suits the device.
+    pub profile: Option<Profile>,
+    /// `None` keeps no compiled programs.
+    pub cache_dir: Option<PathBuf>,
+}
+
+impl Settings {
+    pub(crate) fn from_environment() -> Result<Self> {
+        let profile = setting("HALFCL_PROFILE", &[("cpu", Profile::Cpu), ("gpu", Profile::Gpu)])?;
+        let cache_dir = match std::env::var_os("HALFCL_CACHE_DIR").map(PathBuf::from) {
+            None => dirs::cache_dir().map(|folder| folder.join("halfcl")),
+            // A service file or an IDE passes ~ on as it is.
+            Some(folder) => match folder.strip_prefix("~") {
+                Ok(rest) => dirs::home_dir().map(|home| home.join(rest)),
+                // An empty path is an error here, and so keeps nothing.
+                Err(_) => std::path::absolute(folder).ok(),
+            },
+        };
+        Ok(Self { profile, cache_dir })
+    }
+}
+
+pub struct Handle {
+    pub(super) scratch: Mutex<Pool>,
+    pub(super) queue: Queue,
+    pub(super) programs: Arc<Programs>,
+    pub(super) out_of_order: bool,
+}
+
+impl Handle {
+    pub fn new(queue: Queue, settings: &Settings) -> Result<Self> {
+        let (context, device, out_of_order) = queue.info()?;
+        let programs = Programs::shared(context, device, settings)?;
+        Ok(Self { scratch: Mutex::default(), queue, programs, out_of_order })
+    }
+
+    pub fn on_default_device(settings: &Settings) -> Result<Self> {
+        let device = select::default_device()?;
+        Self::new(Queue::new(&Context::new(device)?, device)?, settings)
+    }
+
+    /// A handle with the same programs and an in-order queue of its own.
+    pub fn sibling(&self) -> Result<Self> {
+        let queue = Queue::new(self.context(), self.programs.device)?;
+        Ok(Self { scratch: Mutex::default(), queue, programs: self.programs.clone(), out_of_order: false })
+    }
+
+    pub fn queue(&self) -> &Queue {
+        &self.queue
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.programs.context
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        // OpenCL keeps what queued commands use, so there is no need to wait, and nobody to tell of a failure.
+        let _ = self.queue.flush();
+    }
+}

@@ -1,0 +1,21 @@
+//! Everything between an engine and the driver: the handle, compiled programs, scratch and launches.
+
+mod cache;
+mod call;
+mod handle;
+mod probe;
+mod profile;
+mod programs;
+mod scratch;
+mod select;
+pub mod sys;
+
+pub use call::Call;
+pub use handle::{Handle, Settings};
+pub use profile::Profile;
+pub use programs::{DEVICE_HEADER, Kernel, Program, Source};
+
+/// Locks, also after a panic: everything kept under a lock here is valid at every step.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

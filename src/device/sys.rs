@@ -1,0 +1,427 @@
+//! The OpenCL calls that halfcl makes, under small owning types.
+//!
+//! opencl3's own wrappers release what they never retained and panic when that fails, so only its raw calls are
+//! used. Each type here holds exactly one reference; the constructors that take a caller's object are `unsafe`.
+
+use std::ffi::{CString, c_void};
+use std::ptr::{null, null_mut};
+
+use opencl3::context::context;
+use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, error_text};
+use opencl3::platform::platform;
+pub use opencl3::types::{cl_command_queue, cl_context, cl_event, cl_mem, cl_uint, cl_ulong};
+use opencl3::types::{cl_device_id, cl_int, cl_kernel, cl_program};
+use opencl3::{command_queue as queue, device, event, kernel, memory, program};
+
+use crate::error::*;
+
+/// The name of one of OpenCL's error codes.
+pub fn status_name(status: cl_int) -> &'static str {
+    error_text(status)
+}
+
+trait Named<T> {
+    /// Says which call an error code came from.
+    fn named(self, call: &str) -> Result<T>;
+}
+
+impl<T> Named<T> for std::result::Result<T, cl_int> {
+    fn named(self, call: &str) -> Result<T> {
+        self.map_err(|status| Error::new(status, format!("{call} failed with {} ({status})", error_text(status))))
+    }
+}
+
+fn library() -> Result<&'static cl3::OpenClRuntime> {
+    cl3::load_library().as_ref().map_err(|cause| {
+        let advice = "install an OpenCL loader, such as Debian's ocl-icd-libopencl1";
+        Error::new(HALFCL_NO_OPENCL, format!("no OpenCL library ({cause}); {advice}"))
+    })
+}
+
+macro_rules! owned {
+    ($name:ident, $raw:ty, $release:path) => {
+        #[derive(Debug)]
+        pub struct $name($raw);
+
+        // SAFETY: OpenCL objects may be used and released on any thread.
+        unsafe impl Send for $name {}
+
+        impl Drop for $name {
+            fn drop(&mut self) {
+                // SAFETY: the value holds one reference. If the release fails there is nobody to tell.
+                let _ = unsafe { $release(self.0) };
+            }
+        }
+    };
+}
+
+owned!(Context, cl_context, context::release_context);
+owned!(Queue, cl_command_queue, queue::release_command_queue);
+owned!(Buffer, cl_mem, memory::release_mem_object);
+owned!(Program, cl_program, program::release_program);
+owned!(Kernel, cl_kernel, kernel::release_kernel);
+owned!(Event, cl_event, event::release_event);
+
+// SAFETY: every OpenCL call but `clSetKernelArg` is thread-safe.
+unsafe impl Sync for Context {}
+// SAFETY: as for `Context`.
+unsafe impl Sync for Queue {}
+// SAFETY: as for `Context`.
+unsafe impl Sync for Buffer {}
+
+/// Kept alive by the contexts and queues that are made on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Device(cl_device_id);
+
+// SAFETY: as for `Context`.
+unsafe impl Send for Device {}
+// SAFETY: as for `Context`.
+unsafe impl Sync for Device {}
+
+#[derive(Clone, Debug)]
+pub struct DeviceInfo {
+    pub name: String,
+    pub platform: String,
+    /// The versions of the platform, the device and the driver.
+    pub versions: String,
+    pub is_cpu: bool,
+    pub is_gpu: bool,
+    pub is_discrete: bool,
+    /// Available, full profile, and with a compiler.
+    pub is_usable: bool,
+    pub compute_units: i64,
+    pub max_group: usize,
+    pub float_width: i64,
+}
+
+impl Device {
+    /// The devices of each platform, or why that platform could not list them.
+    pub fn by_platform() -> Result<Vec<Result<Vec<Self>>>> {
+        library()?;
+        let platforms = match platform::get_platform_ids() {
+            Err(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
+            found => found.named("clGetPlatformIDs")?,
+        };
+        let devices = |platform| device::get_device_ids(platform, device::CL_DEVICE_TYPE_ALL).named("clGetDeviceIDs");
+        Ok(platforms.into_iter().map(|platform| Ok(devices(platform)?.into_iter().map(Self).collect())).collect())
+    }
+
+    pub fn info(self) -> Result<DeviceInfo> {
+        let ask = |what| device::get_device_info(self.0, what).named("clGetDeviceInfo");
+        let platform = ask(device::CL_DEVICE_PLATFORM)?.to_ptr() as *mut c_void;
+        let ask_platform = |what| platform::get_platform_info(platform, what).named("clGetPlatformInfo");
+        let kind = ask(device::CL_DEVICE_TYPE)?.to_ulong();
+        let is_gpu = kind & device::CL_DEVICE_TYPE_GPU != 0;
+        let versions = [
+            ask_platform(platform::CL_PLATFORM_VERSION)?,
+            ask(device::CL_DEVICE_VERSION)?,
+            ask(device::CL_DRIVER_VERSION)?,
+        ];
+        let first_dimension = ask(device::CL_DEVICE_MAX_WORK_ITEM_SIZES)?.to_vec_size()[0];
+        Ok(DeviceInfo {
+            name: ask(device::CL_DEVICE_NAME)?.into(),
+            platform: ask_platform(platform::CL_PLATFORM_NAME)?.into(),
+            versions: versions.map(String::from).join("; "),
+            is_cpu: kind & device::CL_DEVICE_TYPE_CPU != 0 && !is_gpu,
+            is_gpu,
+            is_discrete: is_gpu && ask(device::CL_DEVICE_HOST_UNIFIED_MEMORY)?.to_uint() == 0,
+            is_usable: ask(device::CL_DEVICE_AVAILABLE)?.to_uint() != 0
+                && ask(device::CL_DEVICE_COMPILER_AVAILABLE)?.to_uint() != 0
+                && String::from(ask(device::CL_DEVICE_PROFILE)?) == "FULL_PROFILE",
+            compute_units: ask(device::CL_DEVICE_MAX_COMPUTE_UNITS)?.to_uint().max(1).into(),
+            max_group: ask(device::CL_DEVICE_MAX_WORK_GROUP_SIZE)?.to_size().min(first_dimension),
+            float_width: ask(device::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?.to_uint().into(),
+        })
+    }
+}
+
+impl Context {
+    pub fn new(device: Device) -> Result<Self> {
+        let platform = device::get_device_info(device.0, device::CL_DEVICE_PLATFORM).named("clGetDeviceInfo")?;
+        let properties = [context::CL_CONTEXT_PLATFORM, platform.to_ptr(), 0];
+        context::create_context(&[device.0], properties.as_ptr(), None, null_mut()).named("clCreateContext").map(Self)
+    }
+
+    pub fn raw(&self) -> cl_context {
+        self.0
+    }
+}
+
+fn list(events: &[cl_event]) -> (cl_uint, *const cl_event) {
+    (events.len() as cl_uint, if events.is_empty() { null() } else { events.as_ptr() })
+}
+
+impl Queue {
+    /// A new in-order queue.
+    pub fn new(context: &Context, device: Device) -> Result<Self> {
+        // SAFETY: the context is live, and the driver checks that the device belongs to it.
+        unsafe { queue::create_command_queue(context.0, device.0, 0) }.named("clCreateCommandQueue").map(Self)
+    }
+
+    /// # Safety
+    /// `raw` is a live queue.
+    pub unsafe fn retain(raw: cl_command_queue) -> Result<Self> {
+        library()?;
+        // SAFETY: the caller's promise.
+        unsafe { queue::retain_command_queue(raw) }.named("clRetainCommandQueue")?;
+        Ok(Self(raw))
+    }
+
+    pub fn raw(&self) -> cl_command_queue {
+        self.0
+    }
+
+    /// The queue's context, its device, and whether it runs out of order.
+    pub fn info(&self) -> Result<(Context, Device, bool)> {
+        let ask = |what| queue::get_command_queue_info(self.0, what).named("clGetCommandQueueInfo");
+        let device = Device(ask(queue::CL_QUEUE_DEVICE)?.to_ptr() as cl_device_id);
+        let properties = ask(queue::CL_QUEUE_PROPERTIES)?.to_ulong();
+        let context = ask(queue::CL_QUEUE_CONTEXT)?.to_ptr() as cl_context;
+        // SAFETY: the queue keeps its context alive.
+        unsafe { context::retain_context(context) }.named("clRetainContext")?;
+        Ok((Context(context), device, properties & queue::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0))
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        queue::flush(self.0).named("clFlush")
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        queue::finish(self.0).named("clFinish")
+    }
+
+    /// Enqueues `kernel`, whose parameters are `buffers` and then one struct, over `groups` work-groups of
+    /// `group` items. The buffers and events are the caller's, vouched for at the C boundary, or halfcl's own.
+    pub fn launch(
+        &self,
+        kernel: &mut Kernel,
+        [groups, group]: [usize; 2],
+        (buffers, arguments): (&[cl_mem], &[u8]),
+        after: &[cl_event],
+        with_event: bool,
+    ) -> Result<Option<Event>> {
+        let values = buffers.iter().map(|buffer| (size_of::<cl_mem>(), (&raw const *buffer).cast()));
+        for (index, (size, value)) in (0..).zip(values.chain([(arguments.len(), arguments.as_ptr().cast())])) {
+            // SAFETY: `value` has `size` bytes, and `&mut` keeps other threads from this kernel.
+            unsafe { kernel::set_kernel_arg(kernel.0, index, size, value) }.named("clSetKernelArg")?;
+        }
+        let (count, after) = list(after);
+        let mut event = null_mut();
+        let out = if with_event { &raw mut event } else { null_mut() };
+        let items = groups * group;
+        match library()?.clEnqueueNDRangeKernel(self.0, kernel.0, 1, null(), &items, &group, count, after, out) {
+            Some(HALFCL_SUCCESS) => Ok(with_event.then(|| Event(event))),
+            status => Err(status.unwrap_or(HALFCL_NO_OPENCL)).named("clEnqueueNDRangeKernel"),
+        }
+    }
+
+    /// Waits for the queue's earlier work and returns the start of `buffer`.
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &Buffer) -> Result<T> {
+        let mut value = T::zeroed();
+        let to = (&raw mut value).cast();
+        // SAFETY: the read blocks, and `value` is plain data of that size.
+        unsafe { queue::enqueue_read_buffer(self.0, buffer.0, 1, 0, size_of::<T>(), to, 0, null()) }
+            .named("clEnqueueReadBuffer")
+            .map(Event)?;
+        Ok(value)
+    }
+}
+
+pub struct BufferInfo {
+    pub context: cl_context,
+    pub bytes: usize,
+    pub is_buffer: bool,
+    flags: u64,
+}
+
+/// Who touches a buffer, and how.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    ReadWrite,
+    HostRead,
+    HostWrite,
+}
+
+impl BufferInfo {
+    /// # Safety
+    /// `raw` is a live memory object.
+    pub unsafe fn of(raw: cl_mem) -> Result<Self> {
+        let ask = |what| memory::get_mem_object_info(raw, what).named("clGetMemObjectInfo");
+        Ok(Self {
+            context: ask(memory::CL_MEM_CONTEXT)?.to_ptr() as cl_context,
+            bytes: ask(memory::CL_MEM_SIZE)?.to_size(),
+            is_buffer: ask(memory::CL_MEM_TYPE)?.to_uint() == memory::CL_MEM_OBJECT_BUFFER,
+            flags: ask(memory::CL_MEM_FLAGS)?.to_ulong(),
+        })
+    }
+
+    /// The flag, if any, that rules out `access`.
+    pub fn forbids(&self, access: Access) -> Option<&'static str> {
+        use Access::*;
+        let rules: [(u64, &str, &[Access]); 5] = [
+            (memory::CL_MEM_READ_ONLY, "CL_MEM_READ_ONLY", &[Write, ReadWrite]),
+            (memory::CL_MEM_WRITE_ONLY, "CL_MEM_WRITE_ONLY", &[Read, ReadWrite]),
+            (memory::CL_MEM_HOST_READ_ONLY, "CL_MEM_HOST_READ_ONLY", &[HostWrite]),
+            (memory::CL_MEM_HOST_WRITE_ONLY, "CL_MEM_HOST_WRITE_ONLY", &[HostRead]),
+            (memory::CL_MEM_HOST_NO_ACCESS, "CL_MEM_HOST_NO_ACCESS", &[HostRead, HostWrite]),
+        ];
+        rules.iter().find(|(flag, _, barred)| self.flags & flag != 0 && barred.contains(&access)).map(|rule| rule.1)
+    }
+}
+
+impl Buffer {
+    pub fn new(context: &Context, bytes: usize) -> Result<Self> {
+        // SAFETY: there is no host pointer.
+        unsafe { memory::create_buffer(context.0, memory::CL_MEM_READ_WRITE, bytes, null_mut()) }
+            .named("clCreateBuffer")
+            .map(Self)
+    }
+
+    pub fn holding<T: bytemuck::Pod>(context: &Context, items: &[T]) -> Result<Self> {
+        let flags = memory::CL_MEM_READ_WRITE | memory::CL_MEM_COPY_HOST_PTR;
+        // SAFETY: the driver only reads `items`, and only during the call.
+        unsafe { memory::create_buffer(context.0, flags, size_of_val(items), items.as_ptr().cast_mut().cast()) }
+            .named("clCreateBuffer")
+            .map(Self)
+    }
+
+    pub fn raw(&self) -> cl_mem {
+        self.0
+    }
+}
+
+impl Program {
+    pub fn from_source(context: &Context, device: Device, source: &str, options: &str) -> Result<Self> {
+        let program = program::create_program_with_source(context.0, &[source]);
+        Self(program.named("clCreateProgramWithSource")?).built(device, options)
+    }
+
+    /// `binary` must be intact: a damaged one crashes drivers.
+    pub fn from_binary(context: &Context, device: Device, binary: &[u8], options: &str) -> Result<Self> {
+        // SAFETY: the context is live, and the driver checks that the device belongs to it.
+        let program = unsafe { program::create_program_with_binary(context.0, &[device.0], &[binary]) };
+        Self(program.named("clCreateProgramWithBinary")?).built(device, options)
+    }
+
+    fn built(self, device: Device, options: &str) -> Result<Self> {
+        let options = CString::new(options).expect("options are plain text");
+        match program::build_program(self.0, &[device.0], &options, None, null_mut()).named("clBuildProgram") {
+            Ok(()) => Ok(self),
+            Err(mut error) => {
+                if let Ok(log) = program::get_program_build_info(self.0, device.0, program::CL_PROGRAM_BUILD_LOG) {
+                    error.message += &format!("; its log:\n{}", String::from(log));
+                }
+                Err(error)
+            }
+        }
+    }
+
+    /// The binary for the one device that the program was built for.
+    pub fn binary(&self) -> Result<Option<Vec<u8>>> {
+        let all = program::get_program_info(self.0, program::CL_PROGRAM_BINARIES).named("clGetProgramInfo")?;
+        let mut built = all.to_vec_vec_uchar().into_iter().filter(|binary| !binary.is_empty());
+        Ok(built.next().filter(|_| built.next().is_none()))
+    }
+
+    /// The kernel keeps the program alive.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        let name = CString::new(name).expect("kernel names are plain text");
+        kernel::create_kernel(self.0, &name).named("clCreateKernel").map(Kernel)
+    }
+}
+
+impl Kernel {
+    /// The largest work-group that this kernel, as compiled, can run.
+    pub fn max_group(&self, device: Device) -> Result<usize> {
+        let size = kernel::get_kernel_work_group_info(self.0, device.0, kernel::CL_KERNEL_WORK_GROUP_SIZE);
+        Ok(size.named("clGetKernelWorkGroupInfo")?.to_size())
+    }
+}
+
+impl Event {
+    pub fn raw(&self) -> cl_event {
+        self.0
+    }
+
+    /// Hands the reference over.
+    pub fn into_raw(self) -> cl_event {
+        std::mem::ManuallyDrop::new(self).0
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        // SAFETY: `self` keeps the event alive.
+        unsafe { event::retain_event(self.0) }.named("clRetainEvent")?;
+        Ok(Self(self.0))
+    }
+
+    /// How many stages the command is from done: 0 when complete, negative if it failed.
+    pub fn stages_left(&self) -> Result<i32> {
+        let status = event::get_event_info(self.0, event::CL_EVENT_COMMAND_EXECUTION_STATUS);
+        Ok(status.named("clGetEventInfo")?.to_int())
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        event::wait_for_events(&[self.0]).named("clWaitForEvents")
+    }
+}
+
+/// Halves on the host that the driver moves to or from a buffer in the background.
+pub struct Staging {
+    halves: Vec<u16>,
+    /// While this is unfinished, the halves are the driver's.
+    last_move: Option<Event>,
+}
+
+impl Staging {
+    pub fn new(len: usize) -> Result<Self> {
+        let mut halves = reserve(len)?;
+        halves.resize(len, 0);
+        Ok(Self { halves, last_move: None })
+    }
+
+    /// Waits until the halves are the host's.
+    pub fn halves(&mut self) -> Result<&mut [u16]> {
+        self.last_move.as_ref().map_or(Ok(()), Event::wait)?;
+        Ok(&mut self.halves)
+    }
+
+    /// Starts a `HostWrite` or `HostRead` of `elements` of the buffer, from or to the first halves here.
+    pub fn start(
+        &mut self,
+        on: &Queue,
+        (access, buffer): (Access, cl_mem),
+        elements: std::ops::Range<usize>,
+        after: &[cl_event],
+    ) -> Result<()> {
+        let host = self.halves()?[..elements.len()].as_mut_ptr().cast();
+        let ((count, after), offset, size) = (list(after), 2 * elements.start, 2 * elements.len());
+        // SAFETY: `halves` and `drop` wait for the event before the memory is touched or freed.
+        let event = unsafe {
+            if access == Access::HostWrite {
+                queue::enqueue_write_buffer(on.0, buffer, 0, offset, size, host, count, after).named("clEnqueueWriteBuffer")
+            } else {
+                queue::enqueue_read_buffer(on.0, buffer, 0, offset, size, host, count, after).named("clEnqueueReadBuffer")
+            }
+        };
+        self.last_move = Some(Event(event?));
+        on.flush()
+    }
+
+    /// Waits for the last move, and returns its event.
+    pub fn finish(mut self) -> Result<Option<Event>> {
+        self.halves()?;
+        Ok(self.last_move.take())
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        let ended = |event: &Event| event.wait().is_ok() || matches!(event.stages_left(), Ok(..=0));
+        if !self.last_move.as_ref().is_none_or(ended) {
+            // The driver cannot say that it is done with the memory, so it keeps it.
+            std::mem::forget(std::mem::take(&mut self.halves));
+        }
+    }
+}

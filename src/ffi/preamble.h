@@ -1,0 +1,31 @@
+/*
+ * halfcl: BLAS and element-wise maths on half buffers, on any OpenCL 1.2 device.
+ *
+ * What holds for every routine that takes a handle and a wait list:
+ *
+ * - It may compile, then enqueues on the handle's queue and returns. It neither flushes nor waits, and has
+ *   copied any host array by then. `event`, unless NULL, receives an event that covers the whole routine; the
+ *   caller releases it. `event` may point into `wait_list`.
+ * - A refused call has changed nothing. After any failure `*event` is NULL and `halfcl_last_error` has the cause.
+ * - Scalars are float. A cl_half is an integer type, and passing one gives its bit pattern as the value.
+ * - Offsets, increments, strides and leading dimensions count elements of the buffer's type, which is half unless
+ *   a `halfcl_type` argument precedes the buffer. A size may be at most 2^40.
+ * - With a negative increment, element i is at offset + (n-1-i)*|inc|. Increment 0 repeats one element of an
+ *   input. An operand with no elements may be NULL. Bytes outside an output's elements are never written.
+ * - Disjoint views of one buffer always work. Element-by-element routines also take an output that is exactly an
+ *   input. Any other overlap with an output is the caller's error.
+ * - half(v) is the float v rounded to nearest, ties to even. Matrix routines accumulate in float and round once.
+ *   With beta = 0 the output is not read, and with alpha = 0 the inputs are not.
+ * - OpenCL objects and handles must be live. halfcl takes over no reference of the caller's.
+ */
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#endif
+#ifdef __APPLE__
+#include <OpenCL/opencl.h>
+#else
+#include <CL/cl.h>
+#endif
+
+#include "halfcl_convert.h"

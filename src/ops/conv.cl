@@ -1,0 +1,89 @@
+// An image read as a matrix of patches: a line for each channel and tap, a column for each output position.
+
+typedef struct {
+    int size, taps, pad, stride, dilation, outputs;
+} Axis;
+
+typedef struct {
+    Axis y, x;
+    long channels, flipped;
+} Conv;
+
+// A line of that matrix.
+typedef struct {
+    long channel;
+    int y, x;
+} Tap;
+
+// W of its columns: where each patch has its corner.
+typedef struct {
+    ints y, x, offset, wanted;
+    bool contiguous;
+} Patches;
+
+INLINE Tap tap_at(Conv conv, long line) {
+    long channel = line / (conv.y.taps * conv.x.taps);
+    int tap = line - channel * (conv.y.taps * conv.x.taps);
+    Tap t = {channel, tap / conv.x.taps, tap % conv.x.taps};
+    return t;
+}
+
+INLINE Tap next_tap(Conv conv, Tap t) {
+    if (++t.x == conv.x.taps) t.x = 0, t.y++;
+    if (t.y == conv.y.taps) t.y = 0, t.channel++;
+    return t;
+}
+
+// How far a tap is from the patch's corner.
+INLINE int reach(Conv conv, Axis axis, int tap) { return (conv.flipped ? axis.taps - 1 - tap : tap) * axis.dilation; }
+
+INLINE Patches patches_at(Conv conv, int column) {
+    int row = column / conv.x.outputs, left = conv.y.outputs * conv.x.outputs - column;
+    ints y = row, x = column - row * conv.x.outputs + min(LANES, (ints)(left - 1));
+    for (int end = conv.x.outputs; end < conv.x.outputs + W - 1; end += conv.x.outputs) {
+        ints wrapped = x >= conv.x.outputs;
+        y -= wrapped;
+        x -= wrapped & conv.x.outputs;
+    }
+    Patches p = {y * conv.y.stride - conv.y.pad, x * conv.x.stride - conv.x.pad};
+    p.offset = p.y * conv.x.size + p.x;
+    p.wanted = LANES < left;
+    // Also across rows, when the padding keeps the width.
+    p.contiguous = conv.x.stride == 1 && (x.s0 + W <= conv.x.outputs || conv.x.outputs == conv.y.stride * conv.x.size);
+    return p;
+}
+
+// What one tap sees in each patch: 0 in the padding.
+INLINE floats sample(Matrix image, Conv conv, Patches p, Tap t) {
+    if (t.channel >= conv.channels) return 0.0f;
+    int dy = reach(conv, conv.y, t.y), dx = reach(conv, conv.x, t.x);
+    ints live = p.wanted & AS(uint, p.y + dy) < (uint)conv.y.size & AS(uint, p.x + dx) < (uint)conv.x.size;
+    long start = t.channel * (conv.y.size * conv.x.size) + dy * conv.x.size + dx;
+    image.is.size = 2;
+    if (p.contiguous) return load_live(image, start + p.offset.s0, live);
+    // A lane that is not live reads the image's first element of this channel, and drops it.
+    int_parts at = {live ? p.offset : -(dy * conv.x.size + dx)};
+#define SAMPLED(j) ((global ushort *)image.start)[start + at.lane[j]]
+    return widen((halves)(EACH_LANE(SAMPLED)) & AS(ushort, CONVERT(short, live)));
+}
+
+// For W pixels of an image's row r from x on, the sum of every element of `patches` that was taken from them.
+INLINE floats gather_patches(Matrix patches, Conv conv, long r, int x) {
+    long channel = r / conv.y.size;
+    int y = r - channel * conv.y.size;
+    // Every stride-th pixel meets a tap, and those pixels' patches are neighbours.
+    ints turn = CONVERT(int, (CONVERT(float, LANES) + 0.5f) / (float)conv.x.stride), phase = LANES - turn * conv.x.stride;
+    floats sum = 0.0f;
+    for (int ty = 0; ty < conv.y.taps; ty++) {
+        int top = y + conv.y.pad - reach(conv, conv.y, ty), row = conv.y.stride == 1 ? top : top / conv.y.stride;
+        if (top < 0 || row * conv.y.stride != top || row >= conv.y.outputs) continue;
+        for (int tx = 0; tx < conv.x.taps; tx++) {
+            int left = x + conv.x.pad - reach(conv, conv.x, tx);
+            int first = conv.x.stride == 1 ? left : (left + (left > 0 ? conv.x.stride - 1 : 0)) / conv.x.stride;
+            long start = line_start(patches, (channel * conv.y.taps + ty) * conv.x.taps + tx) + row * conv.x.outputs;
+            floats found = load_live(patches, start + first, AS(uint, first + LANES) < (uint)conv.x.outputs);
+            sum += conv.x.stride == 1 ? found : phase == first * conv.x.stride - left ? shuffle(found, AS(uint, turn)) : 0.0f;
+        }
+    }
+    return sum;
+}

@@ -1,0 +1,94 @@
+//! Element-wise maths and random numbers on the map engine.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use super::{Map, Scalars};
+use crate::convert::{Rounding, scalar};
+use crate::device::Call;
+use crate::error::Result;
+use crate::view::Vector;
+
+#[derive(Clone, Copy)]
+pub enum Unary {
+    /// An expression in `maths.cl`.
+    Kernel(&'static str),
+    /// A table of all 65,536 results, rounded from double. Float would round a few of them wrongly, and a
+    /// table is the same on every device, cannot trap, and is faster.
+    Table(&'static str, fn(f64) -> f64),
+}
+
+/// In the order of `halfcl_unary_op`. The libm crate gives the same doubles on every host.
+pub const UNARY: [Unary; 26] = [
+    Unary::Kernel("OP_NEG"),
+    Unary::Kernel("OP_ABS"),
+    Unary::Kernel("OP_FLOOR"),
+    Unary::Kernel("OP_CEIL"),
+    Unary::Kernel("OP_TRUNC"),
+    Unary::Kernel("OP_RINT"),
+    Unary::Table("sqrt", libm::sqrt),
+    Unary::Table("rsqrt", |x| 1.0 / libm::sqrt(x)),
+    Unary::Table("recip", |x| 1.0 / x),
+    Unary::Table("exp", libm::exp),
+    Unary::Table("exp2", libm::exp2),
+    Unary::Table("expm1", libm::expm1),
+    Unary::Table("log", libm::log),
+    Unary::Table("log2", libm::log2),
+    Unary::Table("log1p", libm::log1p),
+    Unary::Table("sin", libm::sin),
+    Unary::Table("cos", libm::cos),
+    Unary::Table("tan", libm::tan),
+    Unary::Table("atan", libm::atan),
+    Unary::Table("erf", libm::erf),
+    Unary::Table("tanh", libm::tanh),
+    Unary::Table("sigmoid", sigmoid),
+    Unary::Kernel("OP_RELU"),
+    Unary::Table("gelu", |x| gated(x, libm::erfc(-x * FRAC_1_SQRT_2) / 2.0)),
+    Unary::Table("silu", |x| gated(x, sigmoid(x))),
+    Unary::Table("softplus", |x| x.max(0.0) + libm::log1p(libm::exp(-x.abs()))),
+];
+
+/// The macro that selects an expression in `maths.cl`.
+#[derive(Clone, Copy)]
+pub struct Binary(&'static str);
+
+/// In the order of `halfcl_binary_op`.
+pub const BINARY: [Binary; 8] = [
+    Binary("OP_ADD"),
+    Binary("OP_SUB"),
+    Binary("OP_MUL"),
+    Binary("OP_DIV"),
+    Binary("OP_MIN"),
+    Binary("OP_MAX"),
+    Binary("OP_POW"),
+    Binary("OP_ATAN2"),
+];
+
+fn sigmoid(x: f64) -> f64 {
+    1.0 / (1.0 + libm::exp(-x))
+}
+
+/// x times a gate that vanishes at minus infinity faster than x grows.
+fn gated(x: f64, gate: f64) -> f64 {
+    if gate == 0.0 { -0.0 } else { x * gate }
+}
+
+pub fn unary(call: &mut Call, operation: Unary, x: Vector, y: Vector) -> Result<()> {
+    let vectors = [x, Vector::NONE, y];
+    match operation {
+        Unary::Kernel(name) => Map::new(name, vectors).run(call),
+        Unary::Table(name, function) => {
+            let entry = |h| scalar::from_f64(function(scalar::to_f64(h)), Rounding::Nearest);
+            let table = call.table(name, || (0..=u16::MAX).map(entry).collect())?;
+            Map { table, ..Map::new("OP_TABLE", vectors) }.run(call)
+        }
+    }
+}
+
+pub fn binary(call: &mut Call, operation: Binary, [x, y]: [Vector; 2], z: Vector) -> Result<()> {
+    Map::new(operation.0, [x, y, z]).run(call)
+}
+
+pub fn random_uniform(call: &mut Call, seed: u64, counter: u64, x: Vector) -> Result<()> {
+    let scalars = Scalars { seed, counter, ..Scalars::default() };
+    Map { scalars, ..Map::new("OP_RANDOM", [Vector::NONE, Vector::NONE, x]) }.run(call)
+}

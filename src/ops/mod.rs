@@ -1,0 +1,16 @@
+//! The engines, each a kernel beside the code that plans its launches, and the routines that sit on them.
+
+pub mod batch;
+pub mod conv;
+pub mod map;
+mod matmul;
+mod matvec;
+pub mod product;
+pub mod reduce;
+pub mod solve;
+pub mod transfer;
+pub mod update;
+pub mod warm_up;
+
+/// Lines, bands and tiles, for the kernels that take matrices.
+const MATRIX_CL: &str = include_str!("matrix.cl");

@@ -1,0 +1,72 @@
+// The reductions that look for an extreme. See reduce.cl for what an operation defines.
+//
+// Each half becomes an integer key that is larger for a better element and largest for a NaN, so nothing is
+// converted and nothing can trap. The pass over the data finds only the best unit, which is then searched once.
+
+#define NAME extreme
+typedef halves Lanes;
+// A key above a position that counts down, so that the maximum is the first of the best.
+typedef ulong Partial;
+#define LAST_POSITION 0xfffffffffffful
+
+#if OP_AMAX || OP_NORM_INF || OP_AMIN
+#define NAN_KEY (ushort)0x7c01
+#else
+#define NAN_KEY (ushort)0xf801
+#endif
+
+// A NaN's key may still exceed NAN_KEY, by its payload.
+INLINE halves keys(halves h) {
+    halves size = h & (ushort)0x7fff, falling = (ushort)0x7c00 - size;
+#if OP_AMAX || OP_NORM_INF
+    return size;
+#elif OP_AMIN
+    return falling;
+#elif OP_ARGMAX
+    return AS(short, h) < (short)0 ? falling : (ushort)0x7c00 + size;
+#elif OP_ARGMIN
+    return AS(short, h) < (short)0 ? (ushort)0x7c00 + size : falling;
+#endif
+}
+
+INLINE ushort largest(halves v) {
+    UNROLL for (int left = W; left > 1; left /= 2) v = max((halves)(v.even, v.even), (halves)(v.odd, v.odd));
+    return v.s0;
+}
+
+INLINE Lanes absorb(Lanes best, Vector x, Vector y, long i, int count) {
+    return max(best, keys(load_bits(x, i, count)));
+}
+
+INLINE Partial fold(Lanes best[], const int count, long unit) {
+    UNROLL for (int j = 1; j < W; j++) if (j < count) best[0] = max(best[0], best[j]);
+    return (ulong)min(largest(best[0]), NAN_KEY) << 48 | (LAST_POSITION - unit);
+}
+
+INLINE Partial combine(Partial a, Partial b) { return max(a, b); }
+
+#if OP_NORM_INF
+INLINE void report(Partial best, global uchar *result, int size) {
+    ushort bits = best >> 48 == NAN_KEY ? 0x7e00 : best >> 48;
+    if (size == 4) *(global uint *)result = halfcl_widen_(bits);
+    else *(global ushort *)result = bits;
+}
+#else
+#define SEARCHES
+
+// The first element with the best key among this item's share of the best unit.
+INLINE Partial search(Partial best, Vector x, long n, long unit_size) {
+    long start = (LAST_POSITION - (best & LAST_POSITION)) * unit_size, end = min(start + unit_size, n);
+    for (long i = start + get_local_id(0) * W; i < end; i += GROUP * W) {
+        VECTOR(short) found = keys(load_bits(x, i, lanes_for(end - i))) >= (ushort)(best >> 48);
+        ushort from_end = largest(AS(ushort, found) & CONVERT(ushort, W - LANES));
+        if (from_end) return LAST_POSITION - (i + W - from_end);
+    }
+    return n == 0 ? LAST_POSITION : 0;
+}
+
+INLINE void report(Partial first, global uchar *result, int size) {
+    if (size == 4) *(global uint *)result = (uint)(LAST_POSITION - first);
+    else *(global ulong *)result = LAST_POSITION - first;
+}
+#endif

@@ -1,0 +1,47 @@
+// The reductions that add. See reduce.cl for what an operation defines, and for the order.
+
+#define NAME sum
+typedef floats Lanes;
+typedef float Partial;
+
+INLINE Lanes absorb(Lanes sums, Vector x, Vector y, long i, int count) {
+    floats a = load(x, i, count);
+    if (count < W) a = LANES < count ? a : 0.0f;
+#if OP_SUM
+    return sums + a;
+#elif OP_ASUM
+    return sums + fabs(a);
+#elif OP_NRM2
+    return fma(a, a, sums);
+#elif OP_DOT
+    floats b = load(y, i, count);
+    return fma(a, count < W ? (LANES < count ? b : 0.0f) : b, sums);
+#endif
+}
+
+INLINE Partial fold(Lanes sums[], const int count, long unit) { return add_lanes(add_neighbours(sums, count)); }
+
+INLINE Partial combine(Partial a, Partial b) { return a + b; }
+
+// Correctly rounded, which OpenCL's sqrt need not be. A sum of squared halves is never subnormal.
+INLINE float square_root(float x) {
+    uint bits = as_uint(x);
+    if (bits == 0 || bits >= 0x7f800000u) return x;
+    uint even = ~bits >> 23 & 1;
+    ulong square = (ulong)((bits & 0x7fffffu) | 0x800000u) << (25 + even);
+    uint root = 0;
+    for (uint bit = 1u << 24; bit; bit >>= 1)
+        if ((ulong)(root | bit) * (root | bit) <= square) root |= bit;
+    // The root has one spare bit, and is never exactly halfway.
+    return as_float((((bits >> 23) + 125 - even) / 2 << 23) + (root + 1) / 2);
+}
+
+INLINE void report(Partial total, global uchar *result, int size) {
+    // Whether a zero was negative would depend on how far the tree was padded.
+    if (as_uint(total) == 0x80000000u) total = 0.0f;
+#if OP_NRM2
+    total = square_root(total);
+#endif
+    if (size == 4) *(global float *)result = total;
+    else *(global ushort *)result = halfcl_to_bits(total);
+}

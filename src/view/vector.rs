@@ -1,0 +1,72 @@
+//! Vectors: a first element and a signed step.
+
+use super::{Memory, Region, Type};
+use crate::error::*;
+
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Vector {
+    pub memory: Memory,
+    pub ty: Type,
+    /// Where element 0 is: with a negative increment, at the far end.
+    pub first: i64,
+    pub inc: i64,
+    pub len: i64,
+}
+
+impl Region {
+    pub fn vector(&self, len: i64, inc: isize) -> Result<Vector> {
+        // One element has no step, and a huge one must not reach the kernels' arithmetic.
+        let inc = if len > 1 { inc as i64 } else { 1 };
+        if inc == 0 && self.written {
+            let cause = format_args!("_inc is 0, but the output has {len} elements");
+            return Err(Error::about(self.name, HALFCL_INVALID_INCREMENT, cause));
+        }
+        let extent = if len == 0 { 0 } else { (len - 1) as u128 * u128::from(inc.unsigned_abs()) + 1 };
+        let offset = self.hold(extent)?;
+        let first = if inc < 0 { offset + extent as i64 - 1 } else { offset };
+        Ok(Vector { memory: self.memory, ty: self.ty, first, inc, len })
+    }
+
+    /// The place of one result.
+    pub fn scalar(&self) -> Result<Vector> {
+        self.vector(1, 1)
+    }
+
+    /// A vector for each of `offsets`. The view that is returned starts at offset 0.
+    pub fn vectors_at(&self, offsets: &[usize], len: i64, inc: isize) -> Result<Vector> {
+        let vector = self.furthest(offsets).vector(len, inc)?;
+        self.refuse_shared(offsets, |distance| {
+            let step = vector.inc.abs();
+            distance % step == 0 && distance / step < len
+        })?;
+        Ok(Vector { first: (len - 1).max(0) * (-vector.inc).max(0), ..vector })
+    }
+
+    pub(super) fn furthest(&self, offsets: &[usize]) -> Self {
+        Self { offset: offsets.iter().copied().max().unwrap_or(0), ..*self }
+    }
+
+    /// Refuses a batch of outputs in which two neighbours, by offset, share an element.
+    pub(super) fn refuse_shared(&self, offsets: &[usize], shared: impl Fn(i64) -> bool) -> Result<()> {
+        if !self.written {
+            return Ok(());
+        }
+        let mut sorted = reserve(offsets.len())?;
+        sorted.extend_from_slice(offsets);
+        sorted.sort_unstable();
+        let clash = |pair: &&[usize]| i64::try_from(pair[1] - pair[0]).is_ok_and(&shared);
+        match sorted.windows(2).find(clash) {
+            None => Ok(()),
+            Some(pair) => {
+                let cause = format_args!("_offsets {} and {} make two outputs overlap", pair[0], pair[1]);
+                Err(Error::about(self.name, HALFCL_OVERLAP, cause))
+            }
+        }
+    }
+}
+
+impl Vector {
+    /// Stands for an operand that an operation does not have.
+    pub const NONE: Self = Self { memory: Memory::None, ty: Type::F16, first: 0, inc: 1, len: 0 };
+}
