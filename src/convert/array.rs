@@ -71,9 +71,6 @@ pub trait Job {
     fn block(isa: impl Instructions, src: &Block<Self::From>) -> Block<Self::To>;
 }
 
-const MODES: [Rounding; 5] =
-    [Rounding::Nearest, Rounding::ToZero, Rounding::Up, Rounding::Down, Rounding::Saturate];
-
 /// `array::map` is not reliably inlined, and would then run without the wide instructions.
 #[inline(always)]
 pub fn each<A: Copy, B: Pod>(src: &Block<A>, f: impl Fn(A) -> B) -> Block<B> {
@@ -92,12 +89,12 @@ impl<T: Wide, const MODE: usize> Job for Narrow<T, MODE> {
 
     #[inline(always)]
     fn block(isa: impl Instructions, src: &Block<T>) -> Block<u16> {
-        let floats = each(src, |x| x.as_float(MODES[MODE]));
-        if MODES[MODE] == Rounding::Saturate {
+        let floats = each(src, |x| x.as_float(Rounding::ALL[MODE]));
+        if Rounding::ALL[MODE] == Rounding::Saturate {
             let limited = each(&floats, |x| if x.is_infinite() { x } else { x.clamp(-65504.0, 65504.0) });
             isa.narrow(limited, Rounding::Nearest)
         } else {
-            isa.narrow(floats, MODES[MODE])
+            isa.narrow(floats, Rounding::ALL[MODE])
         }
     }
 }
@@ -124,7 +121,7 @@ impl<const MODE: usize> Job for ToBfloat<MODE> {
     fn block(isa: impl Instructions, src: &Block<u16>) -> Block<u16> {
         each(&isa.widen(*src), |x| {
             let bits = x.to_bits();
-            let carry_in = match (MODES[MODE], x.is_sign_negative()) {
+            let carry_in = match (Rounding::ALL[MODE], x.is_sign_negative()) {
                 _ if x.is_nan() => 0,
                 (Rounding::Nearest, _) => 0x7fff + (bits >> 16 & 1),
                 (Rounding::Up, false) | (Rounding::Down, true) => 0xffff,

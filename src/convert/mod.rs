@@ -24,6 +24,10 @@ pub enum Rounding {
     Saturate,
 }
 
+impl Rounding {
+    pub const ALL: [Self; 5] = [Self::Nearest, Self::ToZero, Self::Up, Self::Down, Self::Saturate];
+}
+
 /// The instructions that array conversion runs on. Only those that the processor has can be obtained.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Isa(Level);
@@ -35,8 +39,7 @@ enum Level {
     Avx512,
 }
 
-const LEVELS: [(&str, Level); 3] =
-    [("portable", Level::Portable), ("avx2", Level::Avx2), ("avx512", Level::Avx512)];
+const LEVELS: [(&str, Level); 3] = [("portable", Level::Portable), ("avx2", Level::Avx2), ("avx512", Level::Avx512)];
 
 impl Isa {
     /// Every instruction set that this processor has, narrowest first.

@@ -174,7 +174,8 @@ impl Programs {
 
     fn compile(&self, name: &str, text: &str, options: &str, cache: &Cache) -> Result<sys::Kernel> {
         let key = self.key(text, options);
-        let load = |binary: Vec<u8>| sys::Program::from_binary(&self.context, self.device, &binary, options)?.kernel(name);
+        let load =
+            |binary: Vec<u8>| sys::Program::from_binary(&self.context, self.device, &binary, options)?.kernel(name);
         if let Some(Ok(kernel)) = cache.load(key).map(load) {
             return Ok(kernel);
         }

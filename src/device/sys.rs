@@ -193,12 +193,8 @@ impl Queue {
     /// Enqueues `kernel`, whose parameters are `buffers` and then one struct, over `groups` work-groups of
     /// `group` items. The buffers and events are the caller's, vouched for at the C boundary, or halfcl's own.
     pub fn launch(
-        &self,
-        kernel: &mut Kernel,
-        [groups, group]: [usize; 2],
-        (buffers, arguments): (&[cl_mem], &[u8]),
-        after: &[cl_event],
-        with_event: bool,
+        &self, kernel: &mut Kernel, [groups, group]: [usize; 2], (buffers, arguments): (&[cl_mem], &[u8]),
+        after: &[cl_event], with_event: bool,
     ) -> Result<Option<Event>> {
         let values = buffers.iter().map(|buffer| (size_of::<cl_mem>(), (&raw const *buffer).cast()));
         for (index, (size, value)) in (0..).zip(values.chain([(arguments.len(), arguments.as_ptr().cast())])) {
@@ -389,20 +385,18 @@ impl Staging {
 
     /// Starts a `HostWrite` or `HostRead` of `elements` of the buffer, from or to the first halves here.
     pub fn start(
-        &mut self,
-        on: &Queue,
-        (access, buffer): (Access, cl_mem),
-        elements: std::ops::Range<usize>,
-        after: &[cl_event],
+        &mut self, on: &Queue, (access, buffer): (Access, cl_mem), elements: std::ops::Range<usize>, after: &[cl_event],
     ) -> Result<()> {
         let host = self.halves()?[..elements.len()].as_mut_ptr().cast();
         let ((count, after), offset, size) = (list(after), 2 * elements.start, 2 * elements.len());
         // SAFETY: `halves` and `drop` wait for the event before the memory is touched or freed.
         let event = unsafe {
             if access == Access::HostWrite {
-                queue::enqueue_write_buffer(on.0, buffer, 0, offset, size, host, count, after).named("clEnqueueWriteBuffer")
+                queue::enqueue_write_buffer(on.0, buffer, 0, offset, size, host, count, after)
+                    .named("clEnqueueWriteBuffer")
             } else {
-                queue::enqueue_read_buffer(on.0, buffer, 0, offset, size, host, count, after).named("clEnqueueReadBuffer")
+                queue::enqueue_read_buffer(on.0, buffer, 0, offset, size, host, count, after)
+                    .named("clEnqueueReadBuffer")
             }
         };
         self.last_move = Some(Event(event?));

@@ -13,9 +13,15 @@ pub const BATCH_CL: &str = include_str!("batch.cl");
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Member {
     /// For the two inputs and the output.
-    pub offsets: [u64; 3],
-    pub alpha: f32,
-    pub beta: f32,
+    offsets: [u64; 3],
+    alpha: f32,
+    beta: f32,
+}
+
+impl Member {
+    pub fn new(offsets: [usize; 3], alpha: f32, beta: f32) -> Self {
+        Self { offsets: offsets.map(|offset| offset as u64), alpha, beta }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -58,7 +58,8 @@ impl Conv {
         let ((y, height), (x, width)) = (Axis::new(y)?, Axis::new(x)?);
         // The kernels keep positions within one channel in 32-bit lanes.
         if height.saturating_mul(width) > 1 << 30 {
-            let cause = format_args!(" and width, with padding and kernel, span {height} x {width}, which overflows 2^30");
+            let cause =
+                format_args!(" and width, with padding and kernel, span {height} x {width}, which overflows 2^30");
             return Err(Error::about("height", HALFCL_SIZE_OVERFLOW, cause));
         }
         let channels = size("channels", channels)?;

@@ -63,12 +63,15 @@ impl Product {
     }
 }
 
+/// result = kernels times the patches of an image, for each of `count` images.
+pub fn convolve(call: &mut Call, conv: Conv, count: i64, [kernels, images]: [Matrix; 2], result: Matrix) -> Result<()> {
+    let product = Product::new(1.0, kernels, images, 0.0, result);
+    Product { batch: Batch::strided(count), patches: Some(conv), ..product }.run(call)
+}
+
 /// Calls `work` on b's columns, as many at a time as make a panel of elements of `bytes` each.
 pub(super) fn in_panels(
-    call: &mut Call,
-    b: Matrix,
-    bytes: i64,
-    work: impl Fn(&mut Call, Matrix) -> Result<()>,
+    call: &mut Call, b: Matrix, bytes: i64, work: impl Fn(&mut Call, Matrix) -> Result<()>,
 ) -> Result<()> {
     if b.is_empty() {
         return Ok(());

@@ -31,9 +31,12 @@ impl<'a> Pipeline<'a> {
         let first = self.device.first as usize;
         let elements = first + piece * PIECE..first + ((piece + 1) * PIECE).min(self.device.len as usize);
         match self.device.memory {
-            Memory::Buffer(buffer) if !elements.is_empty() => {
-                self.stages[piece % STAGES].start(self.call.handle().queue(), (access, buffer), elements, self.wait_list)
-            }
+            Memory::Buffer(buffer) if !elements.is_empty() => self.stages[piece % STAGES].start(
+                self.call.handle().queue(),
+                (access, buffer),
+                elements,
+                self.wait_list,
+            ),
             _ => Ok(()),
         }
     }
@@ -49,11 +52,7 @@ impl<'a> Pipeline<'a> {
 }
 
 pub fn write_floats(
-    call: Call,
-    (src, mode): (&[f32], Rounding),
-    dst: Vector,
-    wait_list: &[cl_event],
-    with_event: bool,
+    call: Call, (src, mode): (&[f32], Rounding), dst: Vector, wait_list: &[cl_event], with_event: bool,
 ) -> Result<Option<Event>> {
     let (isa, mut pipeline) = (Isa::chosen()?, Pipeline::new(call, dst, wait_list)?);
     for (piece, floats) in src.chunks(PIECE).enumerate() {
@@ -63,7 +62,9 @@ pub fn write_floats(
     pipeline.finish(with_event)
 }
 
-pub fn read_floats(call: Call, src: Vector, dst: &mut [f32], wait_list: &[cl_event], with_event: bool) -> Result<Option<Event>> {
+pub fn read_floats(
+    call: Call, src: Vector, dst: &mut [f32], wait_list: &[cl_event], with_event: bool,
+) -> Result<Option<Event>> {
     let (isa, mut pipeline) = (Isa::chosen()?, Pipeline::new(call, src, wait_list)?);
     (0..STAGES).try_for_each(|piece| pipeline.start(piece, Access::HostRead))?;
     for (piece, floats) in dst.chunks_mut(PIECE).enumerate() {

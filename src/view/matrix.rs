@@ -93,6 +93,11 @@ pub struct Matrix {
 }
 
 impl Layout {
+    /// The layout in which the same memory is the transposed matrix, if `transpose`.
+    pub fn transposed_if(self, transpose: bool) -> Self {
+        if transpose == (self == Self::RowMajor) { Self::ColMajor } else { Self::RowMajor }
+    }
+
     /// Puts what is given for rows and columns in the order: lines, along a line.
     fn order<T>(self, rows: T, cols: T) -> [T; 2] {
         if self == Self::RowMajor { [rows, cols] } else { [cols, rows] }
@@ -174,6 +179,12 @@ impl Region {
             matrix.shape.stride = stride as i64;
         }
         Ok(matrix)
+    }
+
+    /// `count` row-major matrices with no gaps.
+    pub fn tensor(&self, count: i64, [rows, cols]: [i64; 2]) -> Result<Matrix> {
+        let stride = (rows as usize).saturating_mul(cols as usize);
+        self.matrices(Layout::RowMajor, [rows, cols], cols as usize, stride, count)
     }
 
     /// A matrix for each of `offsets`. The view that is returned starts at offset 0.

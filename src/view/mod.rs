@@ -49,6 +49,9 @@ pub enum Type {
 }
 
 impl Type {
+    /// In the order of `halfcl_type`.
+    pub const ALL: [Self; 6] = [Self::F16, Self::BF16, Self::F32, Self::F64, Self::U32, Self::U64];
+
     pub fn bytes(self) -> i64 {
         match self {
             Self::F16 | Self::BF16 => 2,

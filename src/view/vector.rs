@@ -35,7 +35,7 @@ impl Region {
 
     /// A vector for each of `offsets`. The view that is returned starts at offset 0.
     pub fn vectors_at(&self, offsets: &[usize], len: i64, inc: isize) -> Result<Vector> {
-        let vector = self.furthest(offsets).vector(len, inc)?;
+        let vector = self.furthest(offsets).vector(if offsets.is_empty() { 0 } else { len }, inc)?;
         self.refuse_shared(offsets, |distance| {
             let step = vector.inc.abs();
             distance % step == 0 && distance / step < len

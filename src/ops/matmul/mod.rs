@@ -15,8 +15,10 @@ use crate::view::{Matrix, Memory, Shape, Type, div_ceil, round_up};
 use plan::{CPU_DEPTH, GPU_DEPTH, Problem};
 
 const OPERANDS_CL: &str = include_str!("operands.cl");
-const CPU: Source = Source { kernel: "matmul", files: &[BATCH_CL, MATRIX_CL, CONV_CL, OPERANDS_CL, include_str!("cpu.cl")] };
-const GPU: Source = Source { kernel: "matmul", files: &[BATCH_CL, MATRIX_CL, CONV_CL, OPERANDS_CL, include_str!("gpu.cl")] };
+const CPU: Source =
+    Source { kernel: "matmul", files: &[BATCH_CL, MATRIX_CL, CONV_CL, OPERANDS_CL, include_str!("cpu.cl")] };
+const GPU: Source =
+    Source { kernel: "matmul", files: &[BATCH_CL, MATRIX_CL, CONV_CL, OPERANDS_CL, include_str!("gpu.cl")] };
 
 /// `Layout` in `operands.cl`.
 #[repr(C)]

@@ -91,7 +91,13 @@ pub fn run(call: &mut Call, product: Product) -> Result<()> {
 
     let inner = a.cols();
     let terms = ((a.shape.below + a.shape.above + 1) * if a.is_symmetric { 2 } else { 1 }).clamp(0, inner);
-    let work = Work { outputs: c.rows(), terms, across, members: batch.count, divisible: batch.is_lone() && 2 * terms > inner };
+    let work = Work {
+        outputs: c.rows(),
+        terms,
+        across,
+        members: batch.count,
+        divisible: batch.is_lone() && 2 * terms > inner,
+    };
     let Cut { run, team, slices } = match call.profile() {
         Profile::Cpu => work.cut_for_cpu(call.compute_units(), vectors),
         Profile::Gpu => work.cut_for_gpu(call.compute_units(), kernel.group),
@@ -108,7 +114,8 @@ pub fn run(call: &mut Call, product: Product) -> Result<()> {
     let x = update::contiguous(call, b.transposed(), c.rows() * batch.is_lone() as i64)?;
     let y = c.transposed().by_rows();
     update::through_slices(call, slices, (product.alpha, product.beta, y), |call, (alpha, beta, y)| {
-        let (shapes, swapped, mirror) = ([a.shape, x.shape, y.shape], batch.swapped.into(), [mirror.below, mirror.above]);
+        let (shapes, swapped, mirror) =
+            ([a.shape, x.shape, y.shape], batch.swapped.into(), [mirror.below, mirror.above]);
         let args = Args { shapes, run, blocks, slice, slices, team, ahead, swapped, mirror, alpha, beta };
         call.launch(&kernel, blocks * slices * batch.count, &[a.memory, x.memory, y.memory, batch.members], &args);
     })

@@ -24,6 +24,11 @@ pub enum Reduction {
     Argmin,
 }
 
+impl Reduction {
+    pub const ALL: [Self; 8] =
+        [Self::Sum, Self::Asum, Self::Nrm2, Self::NormInf, Self::Amax, Self::Amin, Self::Argmax, Self::Argmin];
+}
+
 /// `Args` in `reduce.cl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -66,7 +71,8 @@ pub fn dot(call: &mut Call, x: Vector, y: Vector, result: Vector) -> Result<()> 
 }
 
 fn run(call: &mut Call, operation: (Source, &'static str), n: i64, [x, y]: [Vector; 2], result: Vector) -> Result<()> {
-    let kernel = call.kernel(&operation.0.with(&[(operation.1, 1), ("X_SIZE", x.ty.bytes()), ("Y_SIZE", y.ty.bytes())]))?;
+    let kernel =
+        call.kernel(&operation.0.with(&[(operation.1, 1), ("X_SIZE", x.ty.bytes()), ("Y_SIZE", y.ty.bytes())]))?;
     // UNIT in the kernel.
     let unit = call.profile().pick(8192, 256 * kernel.group);
     let units = div_ceil(n, unit).max(1);

@@ -60,12 +60,15 @@ impl Rule {
         let kernel = call.kernel(&UPDATE.with(&[(name, 1), ("A_SIZE", a.ty.bytes()), ("OUT_SIZE", out.ty.bytes())]))?;
         let Shape { lines: all_lines, width, .. } = out.shape;
         let (team, elements) = match call.profile() {
-            Profile::Cpu => (1, (all_lines * width / (64 * call.compute_units())).max(round_up(div_ceil(16 << 10, slices), 16))),
+            Profile::Cpu => {
+                (1, (all_lines * width / (64 * call.compute_units())).max(round_up(div_ceil(16 << 10, slices), 16)))
+            }
             Profile::Gpu => (power_of_two(div_ceil(width, 8)).min(kernel.group), 32 * kernel.group),
         };
         let (lines, columns) = (round_up(div_ceil(elements, width), kernel.group / team), round_up(elements, 16));
         let across = div_ceil(width, columns);
-        let args = Args { shapes: [a.shape, b.shape, out.shape], lines, columns, across, team, slices, conv, alpha, beta };
+        let args =
+            Args { shapes: [a.shape, b.shape, out.shape], lines, columns, across, team, slices, conv, alpha, beta };
         call.launch(&kernel, div_ceil(all_lines, lines) * across, &[a.memory, b.memory, out.memory], &args);
         Ok(())
     }
@@ -112,7 +115,9 @@ pub fn contiguous(call: &mut Call, matrix: Matrix, reads: i64) -> Result<Matrix>
 
 /// Has `produce` write `output`, whose lines are its rows. With several slices it writes a float matrix for each
 /// instead, and they are then added, scaled and rounded once.
-pub fn through_slices(call: &mut Call, slices: i64, output: Output, produce: impl FnOnce(&mut Call, Output)) -> Result<()> {
+pub fn through_slices(
+    call: &mut Call, slices: i64, output: Output, produce: impl FnOnce(&mut Call, Output),
+) -> Result<()> {
     if slices == 1 {
         produce(call, output);
         return Ok(());

@@ -1,0 +1,35 @@
+//! The C ABI. Each export translates its arguments and calls one safe function.
+//!
+//! Doc comments here speak to the C reader and become the headers. What every caller has to promise stands once,
+//! in `preamble.h`.
+
+#![allow(clippy::missing_safety_doc)]
+
+mod arguments;
+mod boundary;
+mod cast;
+mod convert;
+mod elementwise;
+mod enums;
+mod extensions;
+mod handle;
+mod level1;
+mod level2;
+mod level3;
+mod reductions;
+mod status;
+
+pub use crate::device::sys::{cl_command_queue, cl_context, cl_event, cl_mem, cl_uint, cl_ulong};
+pub use crate::error::status::*;
+pub use boundary::last_argument;
+pub use cast::*;
+pub use convert::*;
+pub use elementwise::*;
+pub use enums::*;
+pub use extensions::*;
+pub use handle::*;
+pub use level1::*;
+pub use level2::*;
+pub use level3::*;
+pub use reductions::*;
+pub use status::*;
