@@ -13,7 +13,7 @@ pub mod sys;
 pub use call::Call;
 pub use handle::{Handle, Settings};
 pub use profile::Profile;
-pub use programs::{DEVICE_HEADER, Kernel, Program, Source};
+pub use programs::{Kernel, Program, Source};
 
 /// Locks, also after a panic: everything kept under a lock here is valid at every step.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

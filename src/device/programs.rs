@@ -11,7 +11,7 @@ use super::sys::{self, Buffer, Context, Device, DeviceInfo};
 use super::{Profile, Settings, lock, probe};
 use crate::error::*;
 
-pub const DEVICE_HEADER: &str = include_str!("../../include/halfcl_device.h");
+const DEVICE_HEADER: &str = include_str!("../../include/halfcl_device.h");
 const PRELUDE: &str = include_str!("prelude.cl");
 
 /// The files that make up one kernel, in order. The device header and `prelude.cl` come before them.

@@ -65,11 +65,6 @@ impl Shape {
         self.skew == 0 && self.below >= self.lines - 1 && self.above >= self.width - 1
     }
 
-    /// The most elements that any line stores.
-    pub fn band(&self) -> i64 {
-        (self.below + self.above + 1).clamp(0, self.width)
-    }
-
     /// Whether a copy of this dense matrix, `distance` elements on, shares an element with it.
     fn meets_copy(&self, distance: i64) -> bool {
         if distance >= self.end {

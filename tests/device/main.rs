@@ -1,0 +1,21 @@
+//! The device routines, called through the C ABI in both profiles, against independent oracles.
+
+#![allow(clippy::undocumented_unsafe_blocks)]
+
+#[macro_use]
+mod harness;
+mod dense;
+mod operand;
+#[path = "../common/oracle.rs"]
+mod oracle;
+
+mod batches;
+mod cast;
+mod convolution;
+mod elementwise;
+mod huge;
+mod level1;
+mod matrices;
+mod reductions;
+mod refusals;
+mod users_kernels;

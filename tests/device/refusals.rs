@@ -1,0 +1,131 @@
+//! Bad input gets a status and a message that names the argument and the cause, and changes nothing.
+
+use std::ptr::{null, null_mut};
+
+use cl3::memory::{CL_MEM_HOST_NO_ACCESS, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, create_buffer};
+use halfcl::ffi::*;
+
+use crate::harness::{Buffer, last_error, on_each_profile};
+
+const F16: halfcl_type = HALFCL_F16;
+const ROWS: halfcl_layout = HALFCL_ROW_MAJOR;
+const PLAIN: halfcl_transpose = HALFCL_NO_TRANS;
+
+/// Runs a table of `call => status, start of the message;` on the buffers `x` and `y` of 512 halves each.
+macro_rules! refused {
+    (|$d:ident, $x:ident, $y:ident| $({ $($setup:tt)* })? $($f:ident $arguments:tt => $status:ident, $text:literal;)*) => {
+        on_each_profile(|$d| {
+            let buffers = [0; 2].map(|_| $d.buffer(&[0x3c00u16; 512]));
+            let ($x, $y) = (buffers[0].0, buffers[1].0);
+            $($($setup)*)?
+            $(
+                assert_eq!(status!($d, $f $arguments), $status, "{}", $text);
+                assert!(last_error().starts_with($text), "\"{}\" is not \"{}\"", last_error(), $text);
+            )*
+            assert!(buffers.iter().all(|buffer| $d.read::<u16>(buffer, 0, 512) == [0x3c00; 512]));
+        })
+    };
+}
+
+#[test]
+fn bad_vectors() {
+    refused! { |d, x, y|
+        halfcl_axpy(4, 1.0, null_mut(), 0, 1, y, 0, 1) => HALFCL_NULL_ARGUMENT, "axpy: x is NULL";
+        halfcl_axpy(1024, 1.0, x, 0, 0, y, 0, 1) => HALFCL_BUFFER_TOO_SMALL, "axpy: y needs 2048 bytes, the buffer has 1024";
+        halfcl_axpy(512, 0.0, x, 1, -1, y, 0, 1) => HALFCL_BUFFER_TOO_SMALL, "axpy: x needs 1026 bytes";
+        halfcl_axpy(3, 1.0, x, 0, isize::MIN, y, 0, 1) => HALFCL_SIZE_OVERFLOW, "axpy: x has an extent that overflows";
+        halfcl_scal(1, 2.0, x, usize::MAX, 1) => HALFCL_SIZE_OVERFLOW, "scal: x has an extent";
+        halfcl_fill(usize::MAX, 2.0, x, 0, 1) => HALFCL_SIZE_OVERFLOW, "fill: n is 18446744073709551615";
+        halfcl_swap(2, x, 0, 1, y, 0, 0) => HALFCL_INVALID_INCREMENT, "swap: y_inc is 0";
+        halfcl_dot(4, x, 0, 1, x, 0, 1, HALFCL_F32, y, 256) => HALFCL_BUFFER_TOO_SMALL, "dot: result needs 1028 bytes";
+        halfcl_write_floats(4, null(), y, 0, 0) => HALFCL_NULL_ARGUMENT, "write_floats: src is NULL";
+    }
+}
+
+#[test]
+fn bad_enumerators_and_types() {
+    refused! { |d, x, y|
+        halfcl_amax(4, x, 0, 1, F16, y, 0) => HALFCL_INVALID_TYPE, "amax: index_type is HALFCL_F16, but must be";
+        halfcl_amax((1 << 32) + 1, x, 0, 0, HALFCL_U32, y, 0) => HALFCL_INVALID_TYPE, "amax: index_type is HALFCL_U32";
+        halfcl_sum(4, x, 0, 1, HALFCL_F64, y, 0) => HALFCL_INVALID_TYPE, "sum: result_type is HALFCL_F64";
+        halfcl_cast(4, HALFCL_F32, x, 0, 1, HALFCL_F64, y, 0, 1, 0) => HALFCL_INVALID_TYPE, "cast: src_type is HALFCL_F32";
+        halfcl_cast(4, 0, x, 0, 1, F16, y, 0, 1, 0) => HALFCL_INVALID_ENUM, "cast: src_type is 0, which is no halfcl_type";
+        halfcl_cast(0, F16, x, 0, 1, F16, y, 0, 1, 9) => HALFCL_INVALID_ENUM, "cast: mode is 9";
+        halfcl_unary(HALFCL_BINARY_ADD, 4, x, 0, 1, y, 0, 1) => HALFCL_INVALID_ENUM, "unary: op is 401, which is no halfcl_unary_op";
+        halfcl_binary(409, 4, x, 0, 1, x, 0, 1, y, 0, 1) => HALFCL_INVALID_ENUM, "binary: op is 409";
+        halfcl_gemv(PLAIN, ROWS, 2, 2, 1.0, x, 0, 2, x, 0, 1, 0.0, y, 0, 1) => HALFCL_INVALID_ENUM, "gemv: layout is 111";
+        halfcl_trsv(ROWS, HALFCL_UPPER, PLAIN, 0, 2, x, 0, 2, y, 0, 1) => HALFCL_INVALID_ENUM, "trsv: diag is 0";
+    }
+}
+
+#[test]
+fn bad_matrices_and_batches() {
+    refused! { |d, x, y|
+        {
+            let strided = |d: &crate::harness::Device, ld, stride, count| status!(d, halfcl_gemm_strided_batched(
+                ROWS, PLAIN, PLAIN, 4, 4, 0, 1.0, F16, x, 0, 4, 0, F16, x, 0, 4, 0, 1.0, F16, y, 0, ld, stride, count
+            ));
+            assert_eq!([(4, 0, 2), (8, 4, 3), (8, 3, 2)].map(|(ld, stride, count)| strided(d, ld, stride, count)), [HALFCL_OVERLAP; 3]);
+            assert!(last_error().starts_with("gemm_strided_batched: c_stride is 3"));
+            assert_eq!([strided(d, 8, 4, 2), strided(d, 4, 0, 1)], [HALFCL_SUCCESS; 2]);
+            let (ones, starts, neighbours, distant) = ([1f32; 3], [0usize; 3], [9usize, 0, 9], [0usize, 1, 6]);
+            let (ones, starts, neighbours, distant) = (ones.as_ptr(), starts.as_ptr(), neighbours.as_ptr(), distant.as_ptr());
+            let conv = halfcl_conv {
+                mode: HALFCL_CONVOLUTION, channels: 2, height: 8, width: 8, kernel_h: 3, kernel_w: 3, pad_h: 0, pad_w: 0,
+                stride_h: 1, stride_w: 1, dilation_h: 1, dilation_w: 1,
+            };
+        }
+        halfcl_gemm(ROWS, PLAIN, PLAIN, 4, 5, 6, 1.0, x, 0, 5, x, 0, 5, 0.0, y, 0, 5)
+            => HALFCL_INVALID_LEADING_DIMENSION, "gemm: a_ld is 5, but must be at least 6";
+        halfcl_gemm(ROWS, PLAIN, PLAIN, 4, 5, 6, 1.0, x, 0, 6, x, 0, usize::MAX, 0.0, y, 0, 5)
+            => HALFCL_SIZE_OVERFLOW, "gemm: b has an extent";
+        halfcl_gbmv(ROWS, PLAIN, 9, 9, 2, 1, 1.0, x, 0, 3, x, 0, 1, 0.0, y, 0, 1)
+            => HALFCL_INVALID_LEADING_DIMENSION, "gbmv: a_ld is 3, but must be at least 4";
+        halfcl_spr(ROWS, HALFCL_LOWER, 32, 1.0, x, 0, 1, y, 0) => HALFCL_BUFFER_TOO_SMALL, "spr: a needs 1056 bytes";
+        halfcl_axpy_batched(4, ones, x, starts, 1, y, neighbours, 1, 3) => HALFCL_OVERLAP, "axpy_batched: y_offsets 9 and 9";
+        halfcl_axpy_batched(4, ones, x, starts, 1, y, distant, 3, 3) => HALFCL_OVERLAP, "axpy_batched: y_offsets 0 and 6";
+        halfcl_gemm_batched(ROWS, PLAIN, PLAIN, 2, 1, 1, ones, x, starts, 1, x, starts, 1, ones, y, distant, 6, 3)
+            => HALFCL_OVERLAP, "gemm_batched: c_offsets 0 and 6";
+        halfcl_axpy_batched(4, null(), x, starts, 1, y, starts, 1, 1) => HALFCL_NULL_ARGUMENT, "axpy_batched: alphas is NULL";
+        halfcl_im2col(&conv, x, 0, y, 0) => HALFCL_BUFFER_TOO_SMALL, "im2col: patches needs 1296 bytes";
+        halfcl_im2col(&halfcl_conv { stride_w: 0, ..conv }, x, 0, y, 0) => HALFCL_INVALID_SIZE, "im2col: stride_w is 0";
+        halfcl_col2im(null(), x, 0, y, 0) => HALFCL_NULL_ARGUMENT, "col2im: conv is NULL";
+    }
+}
+
+#[test]
+fn buffers_of_another_context_or_with_the_wrong_access() {
+    refused! { |d, x, y|
+        {
+            let context = cl3::context::create_context(&[d.id], null(), None, null_mut()).unwrap();
+            let foreign = Buffer(unsafe { create_buffer(context, 0, 64, null_mut()) }.unwrap());
+            let flags = [CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_HOST_NO_ACCESS];
+            let [input, output, hidden] = flags.map(|flags| d.empty_buffer(flags, 64));
+            run!(d, halfcl_axpby(4, 1.0, x, 0, 1, 0.0, output.0, 0, 1));
+        }
+        halfcl_copy(4, foreign.0, 0, 1, y, 0, 1) => HALFCL_WRONG_CONTEXT, "copy: x belongs to another context";
+        halfcl_copy(4, x, 0, 1, input.0, 0, 1) => HALFCL_BUFFER_ACCESS, "copy: y is CL_MEM_READ_ONLY";
+        halfcl_axpy(4, 1.0, x, 0, 1, output.0, 0, 1) => HALFCL_BUFFER_ACCESS, "axpy: y is CL_MEM_WRITE_ONLY";
+        halfcl_read_floats(1, hidden.0, 0, &mut 0.0) => HALFCL_BUFFER_ACCESS, "read_floats: src is CL_MEM_HOST_NO_ACCESS";
+    }
+}
+
+#[test]
+fn bad_handles_and_wait_lists_leave_a_null_event() {
+    on_each_profile(|d| {
+        let (x, no_event) = (d.buffer(&[0u16; 4]), null_mut());
+        let cases = [(null_mut(), 0, null(), "handle is NULL"), (d.handle, 1, null(), "wait_list is NULL")];
+        for (handle, count, list, text) in
+            cases.into_iter().chain([(d.handle, 1, &raw const no_event, "wait_list holds")])
+        {
+            let mut event = std::ptr::dangling_mut();
+            assert_eq!(
+                unsafe { halfcl_fill(handle, 4, 1.0, x.0, 0, 1, count, list, &mut event) },
+                HALFCL_NULL_ARGUMENT
+            );
+            assert!(event.is_null() && last_error().contains(text), "{}", last_error());
+        }
+        run!(d, halfcl_axpy(0, 1.0, null_mut(), 9, 0, null_mut(), 9, 0));
+        assert_eq!(unsafe { halfcl_warm_up(d.handle, 32) }, HALFCL_INVALID_ENUM);
+    });
+}
