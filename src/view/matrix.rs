@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::overlap::Footprint;
 use super::{Memory, Region, Type, Vector};
 use crate::error::*;
 
@@ -65,13 +66,8 @@ impl Shape {
         self.skew == 0 && self.below >= self.lines - 1 && self.above >= self.width - 1
     }
 
-    /// Whether a copy of this dense matrix, `distance` elements on, shares an element with it.
-    fn meets_copy(&self, distance: i64) -> bool {
-        if distance >= self.end {
-            return false;
-        }
-        let (line, column) = (distance / self.ld, distance % self.ld);
-        column < self.width || (self.ld - column < self.width && line + 1 < self.lines)
+    fn footprint(&self) -> Footprint {
+        Footprint { lines: self.lines, width: self.width, step: self.ld }
     }
 }
 
@@ -166,11 +162,7 @@ impl Region {
         let shape = matrix.shape;
         if count > 1 && shape.end > 0 {
             self.hold((count - 1) as u128 * stride as u128 + shape.end as u128)?;
-            let mut near = (1..count).map(|apart| apart * stride as i64).take_while(|&at| at < shape.end);
-            if self.written && near.any(|distance| shape.meets_copy(distance)) {
-                let cause = format_args!("_stride is {stride}, which makes two of the {count} outputs overlap");
-                return Err(Error::about(self.name, HALFCL_OVERLAP, cause));
-            }
+            self.refuse_shared_stride(shape.footprint(), stride as i64, count)?;
             matrix.shape.stride = stride as i64;
         }
         Ok(matrix)
@@ -185,7 +177,7 @@ impl Region {
     /// A matrix for each of `offsets`. The view that is returned starts at offset 0.
     pub fn matrices_at(&self, layout: Layout, size: [i64; 2], ld: usize, offsets: &[usize]) -> Result<Matrix> {
         let mut matrix = self.furthest(offsets).matrices(layout, size, ld, 0, offsets.len().min(1) as i64)?;
-        self.refuse_shared(offsets, |distance| matrix.shape.meets_copy(distance))?;
+        self.refuse_shared_offsets(matrix.shape.footprint(), offsets)?;
         matrix.shape.origin = 0;
         Ok(matrix)
     }

@@ -2,6 +2,7 @@
 //! engine cannot be handed an unchecked one. Nothing here calls OpenCL.
 
 mod matrix;
+mod overlap;
 mod vector;
 
 use std::ffi::c_void;

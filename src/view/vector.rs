@@ -1,5 +1,6 @@
 //! Vectors: a first element and a signed step.
 
+use super::overlap::Footprint;
 use super::{Memory, Region, Type};
 use crate::error::*;
 
@@ -36,33 +37,12 @@ impl Region {
     /// A vector for each of `offsets`. The view that is returned starts at offset 0.
     pub fn vectors_at(&self, offsets: &[usize], len: i64, inc: isize) -> Result<Vector> {
         let vector = self.furthest(offsets).vector(if offsets.is_empty() { 0 } else { len }, inc)?;
-        self.refuse_shared(offsets, |distance| {
-            let step = vector.inc.abs();
-            distance % step == 0 && distance / step < len
-        })?;
+        self.refuse_shared_offsets(Footprint { lines: vector.len, width: 1, step: vector.inc.abs() }, offsets)?;
         Ok(Vector { first: (len - 1).max(0) * (-vector.inc).max(0), ..vector })
     }
 
     pub(super) fn furthest(&self, offsets: &[usize]) -> Self {
         Self { offset: offsets.iter().copied().max().unwrap_or(0), ..*self }
-    }
-
-    /// Refuses a batch of outputs in which two neighbours, by offset, share an element.
-    pub(super) fn refuse_shared(&self, offsets: &[usize], shared: impl Fn(i64) -> bool) -> Result<()> {
-        if !self.written {
-            return Ok(());
-        }
-        let mut sorted = reserve(offsets.len())?;
-        sorted.extend_from_slice(offsets);
-        sorted.sort_unstable();
-        let clash = |pair: &&[usize]| i64::try_from(pair[1] - pair[0]).is_ok_and(&shared);
-        match sorted.windows(2).find(clash) {
-            None => Ok(()),
-            Some(pair) => {
-                let cause = format_args!("_offsets {} and {} make two outputs overlap", pair[0], pair[1]);
-                Err(Error::about(self.name, HALFCL_OVERLAP, cause))
-            }
-        }
     }
 }
 

@@ -15,8 +15,8 @@ use crate::oracle::*;
 fn launch<T: Pod>(d: &Device, name: &CStr, first: &[T], floats: &[f32]) -> (Vec<T>, Vec<f32>) {
     let header = unsafe { CStr::from_ptr(halfcl_device_source()) }.to_str().unwrap();
     let half_arithmetic = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n";
-    let sources = [half_arithmetic, header, include_str!("users_kernels.cl")];
-    let program = program::create_program_with_source(d.context, &sources).unwrap();
+    let source = [half_arithmetic, header, include_str!("users_kernels.cl")].concat();
+    let program = program::create_program_with_source(d.context, &[&source]).unwrap();
     if program::build_program(program, &[d.id], c"-cl-std=CL1.2 -Werror", None, null_mut()).is_err() {
         panic!("{}", program::get_program_build_info(program, d.id, program::CL_PROGRAM_BUILD_LOG).unwrap());
     }

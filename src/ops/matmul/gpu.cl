@@ -57,7 +57,7 @@ KERNEL matmul(global uchar *first, global uchar *second, global uchar *c, global
     for (int term = 0; term < (STRUCTURED ? args.terms : 1); term++) {
         Factor a = factor_of(t, term ? args.a[1] : args.a[0]), b = factor_of(t, term ? args.b[1] : args.b[0]);
         Range any = reached(t.k, a, t.rows, b, t.columns);
-        Range all = filled(range(0, LONG_MAX), a, range(row, row + W), b, range(column, column + W));
+        Range all = filled(range(0, LONG_MAX), a, t.rows, b, t.columns);
         floats next_a[SHARE(DOWN)], next_b[SHARE(ACROSS)];
         long k = any.from / DEPTH * DEPTH;
         if (k < any.to) fetch_both(next_a, next_b, t, a, b, args.conv, k);
@@ -67,7 +67,7 @@ KERNEL matmul(global uchar *first, global uchar *second, global uchar *c, global
             UNROLL for (int j = 0; j < SHARE(ACROSS); j++) put(b_steps, next_b[j], b.along_k, ACROSS, j);
             barrier(CLK_LOCAL_MEM_FENCE);
             if (k + DEPTH < any.to) fetch_both(next_a, next_b, t, a, b, args.conv, k + DEPTH);
-            if (row >= t.rows.to || column >= t.columns.to) continue;
+            // All items take the same branch: PoCL miscompiles loops under a divergent one between barriers.
             if (!STRUCTURED || (k >= all.from && k + DEPTH <= all.to))
                 _Pragma("unroll 4") for (int step = 0; step < DEPTH; step++) {
                     uint_parts x = {AS(uint, get(a_steps, step, DOWN, down))};
