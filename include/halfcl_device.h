@@ -10,7 +10,10 @@
 
 #define HALFCL_INLINE_ static inline __attribute__((always_inline))
 
-/* Defines the conversions for N lanes; an empty N gives the scalar ones. */
+/*
+ * Defines the conversions for N lanes; an empty N gives the scalar ones. min, max and clamp get only vectors,
+ * because Oclgrind miscomputes their forms with a scalar.
+ */
 #define HALFCL_CONVERSIONS_(N)                                                                                 \
     /* Rounds a float's bits to a half's. `mode` has the numbers of halfcl_rounding. */                        \
     HALFCL_INLINE_ uint##N halfcl_narrow##N##_(uint##N bits, int mode) {                                       \
@@ -18,10 +21,10 @@
         uint##N exponent = magnitude >> 23, fraction = magnitude & 0x7fffffu;                                  \
         uint##N significand = fraction | min(exponent, one) << 23;                                             \
         /* Below the smallest normal half, whose exponent is 113, each step down drops one more bit. */        \
-        uint##N dropped = 126u - clamp(exponent, 101u, 113u), lost = (one << dropped) - 1u;                    \
+        uint##N dropped = 126u - clamp(exponent, zero + 101u, zero + 113u), lost = (one << dropped) - 1u;      \
         uint##N away = mode == 2 ? one - sign : mode == 3 ? sign : zero;                                       \
         uint##N carry = mode == 0 || mode == 4 ? (lost >> 1) + (significand >> dropped & 1u) : lost & -away;   \
-        uint##N finite = ((max(exponent, 113u) - 113u) << 10) + ((significand + carry) >> dropped);            \
+        uint##N finite = ((max(exponent, zero + 113u) - 113u) << 10) + ((significand + carry) >> dropped);     \
         uint##N special = 0x7c00u | min(fraction, one) << 9 | fraction >> 13;                                  \
         finite = min(finite, 0x7bffu + (mode == 0 ? one : away));                                              \
         return sign << 15 | (exponent == 255u ? special : finite);                                             \
@@ -30,7 +33,7 @@
     HALFCL_INLINE_ uint##N halfcl_widen##N##_(uint##N bits) {                                                  \
         uint##N magnitude = bits & 0x7fffu, shifted = magnitude << 13;                                         \
         uint##N small = as_uint##N(convert_float##N(as_int##N(magnitude)) * 0x1p-24f);                         \
-        uint##N special = shifted | 0x7f800000u | min(magnitude & 0x3ffu, 1u) << 22;                           \
+        uint##N special = shifted | 0x7f800000u | min(magnitude & 0x3ffu, (uint##N)1) << 22;                   \
         uint##N large = magnitude >= 0x7c00u ? special : shifted + 0x38000000u;                                \
         return (bits & 0x8000u) << 16 | (magnitude < 0x400u ? small : large);                                  \
     }                                                                                                          \
@@ -39,8 +42,8 @@
     HALFCL_INLINE_ uint##N halfcl_shorten##N##_(ulong##N bits) {                                               \
         uint##N high = convert_uint##N(bits >> 32), low = convert_uint##N(bits), zero = 0;                     \
         uint##N exponent = high >> 20 & 0x7ffu;                                                                \
-        uint##N fraction = (high & 0xfffffu) << 3 | low >> 29 | min(low & 0x1fffffffu, 1u);                    \
-        uint##N moved = exponent == 0u ? zero : clamp(exponent, 960u, 1100u) - 896u;                           \
+        uint##N fraction = (high & 0xfffffu) << 3 | low >> 29 | min(low & 0x1fffffffu, zero + 1u);             \
+        uint##N moved = exponent == 0u ? zero : clamp(exponent, zero + 960u, zero + 1100u) - 896u;             \
         return (high & 0x80000000u) | (exponent == 0x7ffu ? zero + 255u : moved) << 23 | fraction;             \
     }
 

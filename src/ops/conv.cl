@@ -57,7 +57,7 @@ INLINE Patches patches_at(Conv conv, int column) {
 INLINE floats sample(Matrix image, Conv conv, Patches p, Tap t) {
     if (t.channel >= conv.channels) return 0.0f;
     int dy = reach(conv, conv.y, t.y), dx = reach(conv, conv.x, t.x);
-    ints live = p.wanted & AS(uint, p.y + dy) < (uint)conv.y.size & AS(uint, p.x + dx) < (uint)conv.x.size;
+    ints live = p.wanted & (AS(uint, p.y + dy) < (uint)conv.y.size) & (AS(uint, p.x + dx) < (uint)conv.x.size);
     long start = t.channel * (conv.y.size * conv.x.size) + dy * conv.x.size + dx;
     image.is.size = 2;
     if (p.contiguous) return load_live(image, start + p.offset.s0, live);

@@ -30,7 +30,7 @@ INLINE floats divide(floats x, floats y) {
 INLINE floats power(floats x, floats y) {
     words size = magnitude(x);
     // An infinite y acts as 65536 does: it is even, and takes every |x| but 1 out of half's range.
-    floats e = AS(float, min(magnitude(y), 0x47800000u) | (AS(uint, y) & SIGN));
+    floats e = AS(float, min(magnitude(y), (words)0x47800000u) | (AS(uint, y) & SIGN));
     ints binade = (AS(int, size) - 0x3f3504f3) >> 23;
     floats m = AS(float, AS(int, size) - binade * 0x800000), s = (m - 1.0f) / (m + 1.0f), s2 = s * s;
     floats series = fma(fma(fma(s2, 0.412198583f, 0.577078016f), s2, 0.961796694f), s2, 2.88539008f);
@@ -54,8 +54,8 @@ INLINE floats power(floats x, floats y) {
 // The angle of the point (across, up), to about 2^-20.
 INLINE floats angle(floats up, floats across) {
     // 2^50 stands in for infinity and 2^-50 for a zero divisor; in half, neither can be told from the real thing.
-    words a = min(magnitude(up), 0x58800000u), b = min(magnitude(across), 0x58800000u);
-    floats q = AS(float, min(a, b)) / AS(float, max(max(a, b), 0x26800000u)), s = q * q;
+    words a = min(magnitude(up), (words)0x58800000u), b = min(magnitude(across), (words)0x58800000u);
+    floats q = AS(float, min(a, b)) / AS(float, max(max(a, b), (words)0x26800000u)), s = q * q;
     // A minimax fit of atan(q) / q on [0, 1].
     floats p = fma(fma(fma(s, 0.00810634974f, -0.0377966715f), s, 0.0848409911f), s, -0.13544574f);
     p = fma(fma(fma(p, s, 0.198978729f), s, -0.333284919f), s, 1.0f) * q;

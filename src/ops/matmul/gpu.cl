@@ -60,13 +60,13 @@ KERNEL matmul(global uchar *first, global uchar *second, global uchar *c, global
         Range all = filled(range(0, LONG_MAX), a, t.rows, b, t.columns);
         floats next_a[SHARE(DOWN)], next_b[SHARE(ACROSS)];
         long k = any.from / DEPTH * DEPTH;
-        if (k < any.to) fetch_both(next_a, next_b, t, a, b, args.conv, k);
+        fetch_both(next_a, next_b, t, a, b, args.conv, k);
         for (; k < any.to; k += DEPTH) {
             barrier(CLK_LOCAL_MEM_FENCE);
             UNROLL for (int j = 0; j < SHARE(DOWN); j++) put(a_steps, next_a[j], a.along_k, DOWN, j);
             UNROLL for (int j = 0; j < SHARE(ACROSS); j++) put(b_steps, next_b[j], b.along_k, ACROSS, j);
             barrier(CLK_LOCAL_MEM_FENCE);
-            if (k + DEPTH < any.to) fetch_both(next_a, next_b, t, a, b, args.conv, k + DEPTH);
+            fetch_both(next_a, next_b, t, a, b, args.conv, k + DEPTH);
             // All items take the same branch: PoCL miscompiles loops under a divergent one between barriers.
             if (!STRUCTURED || (k >= all.from && k + DEPTH <= all.to))
                 _Pragma("unroll 4") for (int step = 0; step < DEPTH; step++) {
