@@ -1,0 +1,114 @@
+# `make demo` and `make test` install what they lack. `make help` lists the rest.
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+CARGO ?= cargo
+CFLAGS ?= -O2
+CXXFLAGS ?= -O2
+
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+MAJOR := $(firstword $(subst ., ,$(VERSION)))
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+RELEASE := $(TARGET)/release
+# C and C++ programs, with links to the libraries under their sonames.
+BIN := $(TARGET)/programs
+LIBRARIES := libhalfcl libhalfcl_clblast
+
+STRICT := -Wall -Wextra -Werror -pedantic -Iinclude
+LINK := -L$(RELEASE) -Wl,-rpath,'$$ORIGIN' -Wl,--as-needed -lhalfcl -lm -ldl -pthread
+HEADERS := $(wildcard include/*.h)
+EXAMPLES := $(patsubst examples/%.c,$(BIN)/%,$(wildcard examples/*.c))
+C_TESTS := $(patsubst tests/c/%.c,$(BIN)/test-%,$(filter-out tests/c/routines.c,$(wildcard tests/c/*.c)))
+BENCH := $(BIN)/bench $(BIN)/limit.cl $(BIN)/peers.cl $(BIN)/first-call
+
+.PHONY: help libraries demo examples test-programs test test-device test-slow bench bench-programs headers \
+	install uninstall dist device-check
+
+help:
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 14
+
+libraries: ## builds the libraries into target/release; needs no OpenCL
+	$(CARGO) build --release --locked
+	@mkdir -p $(BIN)
+	@for name in $(LIBRARIES); do ln -sf ../release/$$name.so $(BIN)/$$name.so.$(MAJOR); done
+
+demo: ## runs axpy and amax on the default device
+	@scripts/setup demo
+	@$(MAKE) --no-print-directory $(BIN)/axpy_amax
+	$(BIN)/axpy_amax
+
+examples: $(EXAMPLES) ## builds the examples into target/programs
+
+test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/test-stand-in $(BIN)/precision-supported.so
+
+test: ## runs all tests but the slow ones
+	@scripts/setup test
+	@$(MAKE) --no-print-directory -j2 test-programs
+	tests/run $(TARGET) host device guest simulator stand-in install
+
+test-device: test-programs ## runs only the tests that depend on the OpenCL runtime
+	tests/run $(TARGET) device
+
+test-slow: ## all 2^32 floats, all 2^32 pairs of halves, and sizes past 2^31; needs 10 GiB
+	@scripts/setup demo
+	$(CARGO) test --release --locked -- --ignored --test-threads 1
+
+bench-programs: $(BENCH)
+
+bench: ## times everything beside its limit and its peers, on each CPU runtime that is installed
+	@scripts/setup bench
+	@$(MAKE) --no-print-directory -j2 bench-programs
+	bench/run $(TARGET)
+
+headers: ## regenerates include/ from src/ffi
+	HALFCL_UPDATE=1 $(CARGO) test --locked --test abi
+
+install: libraries ## installs under DESTDIR and PREFIX
+	packaging/install '$(DESTDIR)' '$(LIBDIR)' '$(INCLUDEDIR)' $(RELEASE) $(VERSION)
+
+uninstall: ## removes what install put there
+	packaging/install '$(DESTDIR)' '$(LIBDIR)' '$(INCLUDEDIR)' --remove $(VERSION)
+
+DIST := halfcl-$(VERSION)-$(shell uname -m)
+dist: libraries ## makes a tarball of what install installs
+	rm -rf $(TARGET)/$(DIST)
+	packaging/install $(TARGET)/$(DIST) /lib /include $(RELEASE) $(VERSION)
+	cp README.md CHANGELOG.md LICENSE-* $(TARGET)/$(DIST)
+	tar -C $(TARGET) --owner=0 --group=0 -czf $(TARGET)/$(DIST).tar.gz $(DIST)
+
+device-check: ## makes a folder that checks and times the library on another machine's device
+	@scripts/setup bench
+	@$(MAKE) --no-print-directory -j2 bench-programs $(BIN)/test-hashes
+	rm -rf $(TARGET)/halfcl-check && mkdir $(TARGET)/halfcl-check
+	cp -L $(BENCH) $(BIN)/test-hashes $(BIN)/*.so.$(MAJOR) bench/check $(TARGET)/halfcl-check
+
+$(BIN)/convert: examples/convert.c $(HEADERS) | libraries
+	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK)
+
+$(BIN)/%: examples/%.c examples/check.h $(HEADERS) | libraries
+	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
+
+$(BIN)/routines.o: tests/c/routines.c $(wildcard tests/c/*.h) $(HEADERS) | libraries
+	$(CC) -std=c11 $(CFLAGS) $(STRICT) -c $< -o $@
+
+$(BIN)/test-%: tests/c/%.c $(BIN)/routines.o
+	$(CC) -std=c11 $(CFLAGS) $(STRICT) $^ -o $@ $(LINK) -lOpenCL
+
+$(BIN)/%.so: tests/preload/%.c tests/c/layer.h | libraries
+	$(CC) -std=c11 $(CFLAGS) $(STRICT) -shared -fPIC $< -o $@ -ldl -Wl,--no-as-needed -lOpenCL
+
+$(BIN)/test-stand-in: tests/stand-in/stand_in.cpp | libraries
+	$(CXX) -std=c++11 $(CXXFLAGS) $(STRICT) $< -o $@ $(LINK) -lhalfcl_clblast -lclblast -lOpenCL
+
+$(BIN)/bench-%.o: bench/%.cpp bench/bench.hpp $(HEADERS) | libraries
+	$(CXX) -std=c++20 $(CXXFLAGS) $(STRICT) -c $< -o $@
+
+$(BIN)/bench: $(patsubst bench/%.cpp,$(BIN)/bench-%.o,$(wildcard bench/*.cpp))
+	$(CXX) $^ -o $@ $(LINK) -lOpenCL
+
+$(BIN)/first-call: bench/first_call.c $(HEADERS) | libraries
+	$(CC) -std=c11 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
+
+$(BIN)/%.cl: bench/%.cl | libraries
+	cp $< $@

@@ -1,0 +1,52 @@
+//! The committed headers and the committed list of exports and constants are those of the code. After a deliberate
+//! change, `make headers` rewrites them.
+
+use std::fs;
+use std::process::Command;
+
+const HEADERS: [(&str, &str); 2] = [
+    ("include/halfcl_convert.h", include_str!(concat!(env!("OUT_DIR"), "/halfcl_convert.h"))),
+    ("include/halfcl.h", include_str!(concat!(env!("OUT_DIR"), "/halfcl.h"))),
+];
+
+fn assert_file_is(path: &str, wanted: &str) {
+    if std::env::var_os("HALFCL_UPDATE").is_some() && fs::read_to_string(path).ok().as_deref() != Some(wanted) {
+        fs::write(path, wanted).unwrap();
+    }
+    assert!(fs::read_to_string(path).unwrap() == wanted, "{path} is stale; if the change is meant, run `make headers`");
+}
+
+#[test]
+fn the_headers_are_not_stale() {
+    HEADERS.iter().for_each(|(path, generated)| assert_file_is(path, generated));
+}
+
+/// Each declaration on one line, without its comment.
+fn declarations() -> Vec<String> {
+    let lines = HEADERS.iter().flat_map(|(_, text)| text.lines()).map(str::trim);
+    let is_code = |line: &&str| !line.starts_with(['/', '*']) && !line.starts_with("extern") && !line.contains("//");
+    let (directives, code): (Vec<&str>, Vec<&str>) = lines.filter(is_code).partition(|line| line.starts_with('#'));
+    let is_constant = |line: &&str| line.starts_with("#define HALFCL_") && !line.contains("_VERSION");
+    let code = code.join(" ");
+    let statements = code.split_inclusive(';').map(str::trim).filter(|statement| !statement.is_empty());
+    directives.into_iter().filter(is_constant).chain(statements).map(String::from).collect()
+}
+
+#[test]
+fn the_abi_is_the_committed_one() {
+    assert_file_is("tests/abi.txt", &(declarations().join("\n") + "\n"));
+}
+
+#[test]
+fn the_shared_library_exports_the_declared_functions_and_nothing_else() {
+    let library = std::env::current_exe().unwrap().with_file_name("libhalfcl.so");
+    let listing = Command::new("nm").args(["-D", "--defined-only", "--format=just-symbols"]).arg(library).output();
+    let listing = String::from_utf8(listing.unwrap().stdout).unwrap();
+    let mut exported: Vec<&str> = listing.lines().collect();
+    let declarations = declarations();
+    let mut declared: Vec<&str> =
+        declarations.iter().filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
+    exported.sort_unstable();
+    declared.sort_unstable();
+    assert_eq!(exported, declared);
+}
