@@ -43,6 +43,6 @@ kernel void peak(global VECTOR *out, long steps) {
         for (int j = 0; j < CHAINS; j++) sums[j] = sums[j] * a + b;
 #pragma unroll
     for (int j = 1; j < CHAINS; j++) sums[0] += sums[j];
-    if (steps < 0) *out = sums[0];
+    if (any(sums[0] == -1.0f)) *out = sums[0];
 }
 #endif

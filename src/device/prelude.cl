@@ -1,7 +1,7 @@
 // What every kernel starts with: the profile's vector types, half conversion, and loads and stores.
 //
-// The host defines CPU (the profile), GROUP (the items in a work-group), CACHE_HINTS (clang's prefetch and
-// streaming built-ins work) and DRIVER_CONVERTS (the driver's half conversions passed the probe).
+// The host defines CPU (the profile), GROUP (the items in a work-group), BUILTINS (clang's built-ins for
+// processors work) and DRIVER_CONVERTS (the driver's half conversions passed the probe).
 
 // Where a fused multiply-add decides a bit, it is written out.
 #pragma OPENCL FP_CONTRACT OFF
@@ -49,7 +49,12 @@ EXPAND(HALFCL_CONVERSIONS_, W)
 
 INLINE halves narrow_exactly(words bits, int mode) { return CONVERT(ushort, WIDE(halfcl_narrow)(bits, mode)); }
 
-#if DRIVER_CONVERTS
+#if DRIVER_CONVERTS && BUILTINS && defined(__F16C__) && __clang_major__ >= 15
+// PoCL's vload_half16 spends as long on shuffles as on converting.
+typedef _Float16 native_halves __attribute__((vector_size(2 * W)));
+INLINE floats widen(halves h) { return __builtin_convertvector(__builtin_astype(h, native_halves), floats); }
+INLINE halves narrow(floats x) { return __builtin_astype(__builtin_convertvector(x, native_halves), halves); }
+#elif DRIVER_CONVERTS
 INLINE floats widen(halves h) { return JOIN(vload_half, W)(0, (const half *)&h); }
 
 INLINE halves narrow(floats x) {
@@ -62,12 +67,17 @@ INLINE floats widen(halves h) { return AS(float, WIDE(halfcl_widen)(CONVERT(uint
 INLINE halves narrow(floats x) { return narrow_exactly(AS(uint, x), 0); }
 #endif
 
-#if CACHE_HINTS
+#if BUILTINS
 #define PREFETCH(p) __builtin_prefetch(p)
 #define STREAM(v, p) __builtin_nontemporal_store(v, p)
+// PoCL's vstoreN often stores lane by lane, at a third of the speed.
+#define LOAD_ANYWHERE(T, p) (*(global const T##_unaligned *)(p))
+#define STORE_ANYWHERE(T, v, p) (*(global T##_unaligned *)(p) = (v))
 #else
 #define PREFETCH(p)
 #define STREAM(v, p) (*(p) = (v))
+#define LOAD_ANYWHERE(T, p) VLOAD(0, p)
+#define STORE_ANYWHERE(T, v, p) VSTORE(v, 0, p)
 #endif
 
 // A GPU moves 16 bytes at once only through a pointer of that alignment, which vloadN does not promise. The test
@@ -79,6 +89,7 @@ INLINE halves narrow(floats x) { return narrow_exactly(AS(uint, x), 0); }
 // load_T and store_T move the first `count` of W elements that lie `inc` apart. The spare lanes of a load repeat
 // the last element, so they can raise no floating-point exception that it does not.
 #define DEFINE_ACCESS(T)                                                                                       \
+    typedef VECTOR(T) __attribute__((aligned(sizeof(T)))) T##_unaligned;                                       \
     typedef union {                                                                                            \
         VECTOR(T) all;                                                                                         \
         T lane[W];                                                                                             \
@@ -98,14 +109,14 @@ INLINE halves narrow(floats x) { return narrow_exactly(AS(uint, x), 0); }
         scatter_##T(*v, p, inc, count);                                                                        \
     }                                                                                                          \
     INLINE VECTOR(T) load_whole_##T(global const T *p) {                                                       \
-        if (!ALIGNED(p)) return VLOAD(0, p);                                                                   \
+        if (!ALIGNED(p)) return LOAD_ANYWHERE(T, p);                                                           \
         T##_parts parts;                                                                                       \
         UNROLL for (int j = 0; j < W * sizeof(T) / 16; j++) parts.quad[j] = ((global const uint4 *)p)[j];      \
         return parts.all;                                                                                      \
     }                                                                                                          \
     INLINE void store_whole_##T(VECTOR(T) v, global T *p) {                                                    \
         T##_parts parts = {v};                                                                                 \
-        if (!ALIGNED(p)) VSTORE(v, 0, p);                                                                      \
+        if (!ALIGNED(p)) STORE_ANYWHERE(T, v, p);                                                              \
         else UNROLL for (int j = 0; j < W * sizeof(T) / 16; j++) ((global uint4 *)p)[j] = parts.quad[j];       \
     }                                                                                                          \
     INLINE VECTOR(T) load_##T(global const T *p, long inc, int count) {                                        \

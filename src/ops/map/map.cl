@@ -42,7 +42,7 @@ INLINE long walk(Operands o, long from, long to) {
 INLINE long walk_fastest(Operands o, long from, long to, bool large) {
     if (o.x.inc != 1 || o.y.inc != 1 || o.z.inc != 1) return walk(o, from, to);
     o.x.inc = o.y.inc = o.z.inc = 1;
-#if CACHE_HINTS && !defined(IN_PLACE)
+#if BUILTINS && !defined(IN_PLACE)
     if (large && (size_t)element(o.z, from) % 64 == 0) {
         o.streaming = true;
         return walk(o, from, to);

@@ -99,7 +99,7 @@ VALUE(angle(X, Y))
 
 #elif OP_TABLE
 INLINE halves look_up(Operands o, long i, int count) {
-#if CACHE_HINTS
+#if BUILTINS
     // Two indices a load, kept in integer registers by `volatile`, beat both gathers and lane extraction.
     typedef uint __attribute__((aligned(2))) pair;
     if (count == W && o.x.inc == 1) {
