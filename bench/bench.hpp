@@ -21,7 +21,7 @@ struct Machine {
     cl_command_queue queue;
     cl_device_id device;
     cl_mem x, y, z;
-    // For the limit's kernel, which scrambles what it touches.
+    // For the limit's kernel, which scrambles what it writes.
     cl_mem spare[3];
     bool is_cpu;
     // Loaded libraries, or null. CLBlast's half routines also need a device with cl_khr_fp16.

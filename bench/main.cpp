@@ -1,7 +1,8 @@
 // Times halfcl through its C ABI, beside its limit and its peers, and prints a Markdown table.
 //
 //     bench [PATTERN]              the fixed shapes
-//     bench sweep SEED [PATTERN]   seeded random shapes, worst gap first
+//     bench tuned [PATTERN]        the same, with CLBlast's axpy tuned
+//     bench sweep SEED [PATTERN]   seeded random shapes, worst gap first, also with CLBlast tuned
 //
 // PATTERN is a regular expression that the start of "routine shape" has to match.
 
@@ -59,13 +60,14 @@ void print_heading(Machine &d) {
 
 int main(int argc, char **argv) {
     const bool sweep = argc > 2 && std::string(argv[1]) == "sweep";
-    const int pattern_at = sweep ? 3 : 1;
+    const bool tuned = argc > 1 && std::string(argv[1]) == "tuned";
+    const int pattern_at = sweep ? 3 : tuned ? 2 : 1;
     const std::regex pattern(argc > pattern_at ? argv[pattern_at] : "");
     std::mt19937 random(sweep ? std::stoul(argv[2]) : 0);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
     Machine d;
-    if (d.clblast && d.has_fp16 && d.is_cpu) tune_clblast(d);
+    if (d.clblast && (sweep || tuned) && d.is_cpu) tune_clblast(d);
     print_heading(d);
     std::vector<Routine> routines = vector_routines();
     for (const Routine &routine : matrix_routines()) routines.push_back(routine);

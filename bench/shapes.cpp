@@ -16,7 +16,7 @@ bool is_among(const std::string &name, std::initializer_list<const char *> names
 std::vector<Shape> vector_shapes(const std::string &name) {
     std::vector<Shape> shapes = {{.n = LARGE, .offset = 3}};
     if (is_among(name, {"axpy", "amax"})) shapes.insert(shapes.end(), {{.n = 1 << 26}, {.n = 1 << 20}, {.n = MIDDLING, .offset = 3}});
-    if (is_among(name, {"axpy", "amax", "dot", "nrm2"})) {
+    if (is_among(name, {"axpy", "amax", "dot", "nrm2", "copy"})) {
         shapes.push_back({.n = 1000});
         for (ptrdiff_t inc : {1, -1, 2, 3, 7}) shapes.push_back({.n = (1 << 23) + 5, .inc = inc});
     }

@@ -28,8 +28,8 @@ std::vector<double> in_turn(Machine &d, const std::vector<Work> &works, int roun
     std::vector<double> spent(works.size());
     for (int round = 0; round < rounds; round++)
         for (size_t i = 0; i < works.size(); i++) {
-            // A peer that takes seconds is not worth many turns.
-            if (!works[i] || (round > 0 && spent[i] > 2)) continue;
+            // Slow work gets fewer turns.
+            if (!works[i] || spent[i] > (round < 7 ? 2 : 0.2)) continue;
             const Work finished = [&] { works[i](), check(clFinish(d.queue), "clFinish"); };
             if (pause) std::this_thread::sleep_for(std::chrono::milliseconds(50));
             // The first call compiles; later first calls bring the work's own data back into the cache.
@@ -48,6 +48,8 @@ Work memory_limit(Machine &d, std::string roles, double elements) {
     if (elements <= 4096) return empty_launch(d);
     roles.resize(3, '-');
     const cl_long lines = static_cast<cl_long>(elements) / (d.is_cpu ? 32 : 8);
+    const bool only_reads = roles.find_first_of("WU") == roles.npos;
+    const std::vector<cl_mem> buffers = only_reads ? std::vector{d.x, d.y, d.z} : std::vector(d.spare, d.spare + 3);
     std::vector<Work> variants;
     for (int streams : {1, 2, 4})
         for (int prefetch = 0; prefetch <= d.is_cpu; prefetch++)
@@ -58,7 +60,7 @@ Work memory_limit(Machine &d, std::string roles, double elements) {
                 // Written streams collapse when they are a power of two apart.
                 const cl_long run = d.is_cpu ? std::clamp<cl_long>(lines / 64, 256, 8192) / streams + 10 : 256;
                 const size_t groups = (lines + streams * run - 1) / (streams * run), group = d.is_cpu ? 1 : 256;
-                variants.push_back(d.launch(kernel, groups * group, group, {d.spare[0], d.spare[1], d.spare[2]}, {lines, run}));
+                variants.push_back(d.launch(kernel, groups * group, group, buffers, {lines, run}));
             }
     const std::vector<double> times = in_turn(d, variants, 2);
     return variants[std::min_element(times.begin(), times.end()) - times.begin()];
@@ -96,6 +98,6 @@ Timing measure(Machine &d, const Case &c) {
                                      through(d.has_fp16 ? d.clblast : nullptr), through(d.stand_in), c.peer, limit};
     d.refill(static_cast<size_t>(c.elements) * 8 + side * side);
     if (c.prepare) c.prepare();
-    const std::vector<double> t = in_turn(d, works, 9, c.peer_name == "OpenBLAS");
+    const std::vector<double> t = in_turn(d, works, c.peer_name == "OpenBLAS" ? 9 : 21, c.peer_name == "OpenBLAS");
     return {t[0], std::max(t[5], t[1] * c.flops / (2.0 * side * side * side)), t[2], t[3], t[4]};
 }

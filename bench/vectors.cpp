@@ -1,5 +1,6 @@
 // The cases of casts, level 1 and element-wise maths.
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
@@ -28,11 +29,12 @@ void write_pattern(Machine &d, const Shape &s) {
     check(clEnqueueWriteBuffer(d.queue, d.x, CL_TRUE, 0, 2 * values.size(), values.data(), 0, nullptr, nullptr), "a write");
 }
 
-// Increments of up to a cache line move the gaps too.
-Case vectors(Machine &d, Shape s, const char *roles, std::function<halfcl_status()> ours,
+// Increments of up to a cache line move the gaps too, and an output's have to be read.
+Case vectors(Machine &d, Shape s, std::string roles, std::function<halfcl_status()> ours,
              std::function<CLBlastStatusCode(void *)> theirs = nullptr) {
     std::string shape = format("n=%zu", s.n) + (s.inc == 1 ? "" : format(" inc=%td", s.inc));
     shape += (s.offset ? format(" at %zu", s.offset) : "") + (s.data.empty() ? "" : " " + s.data);
+    if (std::abs(s.inc) > 1) std::replace(roles.begin(), roles.end(), 'W', 'U');
     Case c{shape, roles, double(s.n) * std::abs(s.inc), 0, ours, s.inc > 0 ? theirs : nullptr};
     if (!s.data.empty()) c.prepare = [&d, s] { write_pattern(d, s); };
     return c;

@@ -47,20 +47,22 @@
         return (high & 0x80000000u) | (exponent == 0x7ffu ? zero + 255u : moved) << 23 | fraction;             \
     }
 
-/* Defines Philox4x32-10 for N counters side by side. */
+/*
+ * Defines Philox4x32-10 for N counters side by side. It gives the top 11 bits of each of the four words, 16 bits
+ * apart. A word is the low half of a ulong, where processors can multiply it without moving it.
+ */
 #define HALFCL_PHILOX_(N)                                                                                      \
-    HALFCL_INLINE_ void halfcl_philox##N##_(uint##N word[4], ulong key) {                                      \
+    HALFCL_INLINE_ ulong##N halfcl_draw##N##_(ulong key, ulong##N counter) {                                   \
+        ulong##N a = counter, b = counter >> 32, c = 0, d = 0;                                                 \
         _Pragma("unroll") for (uint round = 0; round < 10; round++) {                                          \
-            ulong##N even = convert_ulong##N(word[0]) * 0xD2511F53ul;                                          \
-            ulong##N odd = convert_ulong##N(word[2]) * 0xCD9E8D57ul;                                           \
-            word[0] = convert_uint##N(odd >> 32) ^ word[1] ^ ((uint)key + round * 0x9E3779B9u);                \
-            word[2] = convert_uint##N(even >> 32) ^ word[3] ^ ((uint)(key >> 32) + round * 0xBB67AE85u);       \
-            word[1] = convert_uint##N(odd);                                                                    \
-            word[3] = convert_uint##N(even);                                                                   \
+            ulong##N even = (a & 0xfffffffful) * 0xD2511F53ul, odd = (c & 0xfffffffful) * 0xCD9E8D57ul;        \
+            a = odd >> 32 ^ b ^ (ulong)((uint)key + round * 0x9E3779B9u);                                      \
+            c = even >> 32 ^ d ^ (ulong)((uint)(key >> 32) + round * 0xBB67AE85u);                             \
+            b = odd;                                                                                           \
+            d = even;                                                                                          \
         }                                                                                                      \
-    }                                                                                                          \
-    HALFCL_INLINE_ float##N halfcl_fraction##N##_(uint##N word) {                                              \
-        return convert_float##N(as_int##N(word >> 21)) * 0x1p-11f;                                             \
+        ulong top = 0xffe00000ul;                                                                              \
+        return (a & top) >> 21 | (b & top) >> 5 | (c & top) << 11 | (d & top) << 27;                           \
     }
 
 HALFCL_CONVERSIONS_()
@@ -85,9 +87,7 @@ HALFCL_INLINE_ float halfcl_round_double(double x) { return halfcl_round(as_floa
 
 /* What halfcl_random_uniform gives at j = counter + i. */
 HALFCL_INLINE_ float halfcl_uniform(ulong seed, ulong j) {
-    uint word[4] = {(uint)(j >> 2), (uint)(j >> 34), 0, 0};
-    halfcl_philox_(word, seed);
-    return halfcl_fraction_(j & 2 ? (j & 1 ? word[3] : word[2]) : (j & 1 ? word[1] : word[0]));
+    return (ushort)(halfcl_draw_(seed, j >> 2) >> 16 * (j & 3)) * 0x1p-11f;
 }
 
 /*

@@ -55,10 +55,6 @@ impl<'a> Call<'a> {
         self.handle.programs.info.compute_units
     }
 
-    pub fn native_float_width(&self) -> i64 {
-        self.handle.programs.info.float_width
-    }
-
     /// Checks a caller's buffer, described by `info`, for this call's context and for `access`.
     pub fn admit(&self, name: &'static str, info: &BufferInfo, access: Access) -> Result<()> {
         if info.context != self.handle.context().raw() {

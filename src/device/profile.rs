@@ -39,6 +39,7 @@ impl Profile {
         let known = ["Portable Computing Language", "Intel"].iter().any(|name| device.platform.contains(name));
         let cpu = self == Self::Cpu;
         // PoCL prints warnings on the caller's stderr unless given -w.
-        format!("-w -DCPU={} -DBUILTINS={}", u8::from(cpu), u8::from(cpu && device.is_cpu && known))
+        let builtins = cpu && device.is_cpu && known;
+        format!("-w -DCPU={} -DBUILTINS={} -DNATIVE_WIDTH={}", u8::from(cpu), u8::from(builtins), device.float_width)
     }
 }

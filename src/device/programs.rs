@@ -12,9 +12,9 @@ use super::{Profile, Settings, lock, probe};
 use crate::error::*;
 
 const DEVICE_HEADER: &str = include_str!("../../include/halfcl_device.h");
-const PRELUDE: &str = include_str!("prelude.cl");
+const PRELUDE: &str = concat!(include_str!("prelude.cl"), include_str!("access.cl"));
 
-/// The files that make up one kernel, in order. The device header and `prelude.cl` come before them.
+/// The files that make up one kernel, in order. The device header, `prelude.cl` and `access.cl` come before them.
 ///
 /// A program holds one kernel, since PoCL takes 0.1 s or more per kernel to hand over a binary.
 #[derive(Clone, Copy)]

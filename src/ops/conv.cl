@@ -18,7 +18,8 @@ typedef struct {
 // W of its columns: where each patch has its corner.
 typedef struct {
     ints y, x, offset, wanted;
-    bool contiguous;
+    // The distance between neighbouring corners, or 0 if it varies.
+    int step;
 } Patches;
 
 INLINE Tap tap_at(Conv conv, long line) {
@@ -48,23 +49,26 @@ INLINE Patches patches_at(Conv conv, int column) {
     Patches p = {y * conv.y.stride - conv.y.pad, x * conv.x.stride - conv.x.pad};
     p.offset = p.y * conv.x.size + p.x;
     p.wanted = LANES < left;
-    // Also across rows, when the padding keeps the width.
-    p.contiguous = conv.x.stride == 1 && (x.s0 + W <= conv.x.outputs || conv.x.outputs == conv.y.stride * conv.x.size);
+    // It holds across rows too, when the padding keeps the width.
+    bool is_even = x.s0 + W <= conv.x.outputs || conv.x.outputs * conv.x.stride == conv.y.stride * conv.x.size;
+    p.step = is_even ? conv.x.stride : 0;
     return p;
 }
 
 // What one tap sees in each patch: 0 in the padding.
-INLINE floats sample(Matrix image, Conv conv, Patches p, Tap t) {
-    if (t.channel >= conv.channels) return 0.0f;
+INLINE halves sample(Matrix image, Conv conv, Patches p, Tap t) {
+    if (t.channel >= conv.channels) return 0;
     int dy = reach(conv, conv.y, t.y), dx = reach(conv, conv.x, t.x);
     ints live = p.wanted & (AS(uint, p.y + dy) < (uint)conv.y.size) & (AS(uint, p.x + dx) < (uint)conv.x.size);
     long start = t.channel * (conv.y.size * conv.x.size) + dy * conv.x.size + dx;
-    image.is.size = 2;
-    if (p.contiguous) return load_live(image, start + p.offset.s0, live);
+    if (p.step == 1) return load_live_halves(image, start + p.offset.s0, live);
+    halves mask = AS(ushort, CONVERT(short, live));
+    if (BUILTINS && p.step == 2 && start + p.offset.s0 >= 0 && start + p.offset.s0 + 2 * W <= image.is.end)
+        return load_alternate_ushort((global ushort *)image.start + start + p.offset.s0) & mask;
     // A lane that is not live reads the image's first element of this channel, and drops it.
     int_parts at = {live ? p.offset : -(dy * conv.x.size + dx)};
 #define SAMPLED(j) ((global ushort *)image.start)[start + at.lane[j]]
-    return widen((halves)(EACH_LANE(SAMPLED)) & AS(ushort, CONVERT(short, live)));
+    return (halves)(EACH_LANE(SAMPLED)) & mask;
 }
 
 // For W pixels of an image's row r from x on, the sum of every element of `patches` that was taken from them.

@@ -69,6 +69,11 @@ impl Conv {
         Ok(Self { y, x, channels, flipped: flipped.into() })
     }
 
+    /// The elements of a kernel in one channel.
+    pub fn taps(&self) -> i64 {
+        (self.y.taps * self.x.taps).into()
+    }
+
     /// An image as a matrix: the rows of all its channels, by its width.
     pub fn image_size(&self) -> [i64; 2] {
         [self.channels * i64::from(self.y.size), self.x.size.into()]
@@ -76,6 +81,6 @@ impl Conv {
 
     /// An image's patches as a matrix: the taps of all channels, by the output positions.
     pub fn patches_size(&self) -> [i64; 2] {
-        [self.channels * i64::from(self.y.taps * self.x.taps), (self.y.outputs * self.x.outputs).into()]
+        [self.channels * self.taps(), (self.y.outputs * self.x.outputs).into()]
     }
 }

@@ -26,7 +26,7 @@ INLINE Range piece(long index, long size, long total) { return range(index * siz
 
 // Which of W lanes, standing for c onwards, are in the range.
 INLINE ints lanes_in(Range r, long c) {
-    return LANES >= (int)clamp(r.from - c, 0L, (long)W) & LANES < (int)clamp(r.to - c, 0L, (long)W);
+    return (LANES >= (int)clamp(r.from - c, 0L, (long)W)) & (LANES < (int)clamp(r.to - c, 0L, (long)W));
 }
 
 // Takes turns from both ends, so that any run of work-groups gets a like share of a triangle.
@@ -58,30 +58,38 @@ INLINE Range stored_in_all(Matrix m, long r, long count) {
 
 INLINE Range stored(Matrix m, long r) { return stored_in_all(m, r, 1); }
 
-#define PICKED(j) (live.lane[j] ? size == 2 ? ((global ushort *)p)[at.lane[j]] : ((global uint *)p)[at.lane[j]] : 0u)
+#define PICKED(j) (live.lane[j] ? size == 2 ? ((global ushort *)p)[j] : ((global uint *)p)[j] : 0u)
 typedef union {
     ints all;
     int lane[W];
 } int_parts;
 
-// The elements at the offsets of the live lanes, and 0 in the other lanes, for which nothing is read.
-RARE void pick(floats *x, global uchar *p, int size, const ints *offsets, const ints *lanes) {
-    int_parts at = {*offsets}, live = {*lanes};
-    words bits = (words)(EACH_LANE(PICKED));
-    *x = size == 2 ? widen(CONVERT(ushort, bits)) : AS(float, bits);
+// The elements from p on in the live lanes, and 0 in the other lanes, for which nothing is read.
+RARE void pick(words *bits, global uchar *p, int size, const ints *lanes) {
+    int_parts live = {*lanes};
+    *bits = (words)(EACH_LANE(PICKED));
 }
 
 // W neighbours from `position` on, with 0 in the lanes that are not live. Those may hold anything, so they are
 // cleared before they are converted.
-INLINE floats load_live(Matrix m, long position, ints live) {
-    global uchar *p = m.start + position * m.is.size;
+INLINE halves load_live_halves(Matrix m, long position, ints live) {
+    global uchar *p = m.start + position * 2;
     if (position >= m.is.begin && position + W <= m.is.end)
-        return m.is.size == 2 ? widen(load_whole_ushort((global ushort *)p) & AS(ushort, CONVERT(short, live)))
-                              : AS(float, load_whole_uint((global uint *)p) & AS(uint, live));
-    floats x;
-    ints offsets = LANES, lanes = live;
-    pick(&x, p, m.is.size, &offsets, &lanes);
-    return x;
+        return load_whole_ushort((global ushort *)p) & AS(ushort, CONVERT(short, live));
+    words bits;
+    ints lanes = live;
+    pick(&bits, p, 2, &lanes);
+    return CONVERT(ushort, bits);
+}
+
+INLINE floats load_live(Matrix m, long position, ints live) {
+    if (m.is.size == 2) return widen(load_live_halves(m, position, live));
+    global uchar *p = m.start + position * 4;
+    if (position >= m.is.begin && position + W <= m.is.end) return AS(float, load_whole_uint((global uint *)p) & AS(uint, live));
+    words bits;
+    ints lanes = live;
+    pick(&bits, p, 4, &lanes);
+    return AS(float, bits);
 }
 
 // W elements of line r from column c on, with 0 for those that are not stored.
@@ -93,36 +101,45 @@ INLINE floats load_stored(Matrix m, long r, long c) {
 
 INLINE bool holds(Range r, long c) { return c >= r.from && c + W <= r.to; }
 
-// W lines of `load_stored`.
-INLINE void load_tile(floats tile[W], Matrix m, long r, long c) {
-    m.is.inc = 1;
-    m.is.skew = 0;
-    if (holds(stored_in_all(m, r, W), c) && m.is.size == 2) {
-        m.is.size = 2;
-        UNROLL for (int j = 0; j < W; j++) tile[j] = load(line(m, r + j), c, W);
-    } else if (holds(stored_in_all(m, r, W), c)) {
-        m.is.size = 4;
-        UNROLL for (int j = 0; j < W; j++) tile[j] = load(line(m, r + j), c, W);
-    } else {
+// Interleaves the first or second halves of each eight lanes, which x86 and Arm do in one instruction.
 #if CPU
-        // Indexing `tile` itself in a loop would keep it out of registers above too.
-        floats edge[W];
-        NO_UNROLL for (int j = 0; j < W; j++) edge[j] = load_stored(m, r + j, c);
-        UNROLL for (int j = 0; j < W; j++) tile[j] = edge[j];
+#define ZIP(a, b, i) (halves)(ZIP_EIGHT(a.lo, b.lo, i), ZIP_EIGHT(a.hi, b.hi, i))
 #else
-        UNROLL for (int j = 0; j < W; j++) tile[j] = load_stored(m, r + j, c);
+#define ZIP(a, b, i) ZIP_EIGHT(a, b, i)
 #endif
+#define ZIP_EIGHT(a, b, i) (ushort8)(a.i.s0, b.i.s0, a.i.s1, b.i.s1, a.i.s2, b.i.s2, a.i.s3, b.i.s3)
+
+// Eight columns of W lines of halves, from line r and column c on.
+INLINE void load_columns(halves columns[8], Matrix m, long r, long c) {
+    global const ushort *p = (global ushort *)m.start + r * m.is.ld + c;
+    UNROLL for (int j = 0; j < 8; j++)
+#if CPU
+        columns[j] = (halves)(vload8(0, p + j * m.is.ld), vload8(0, p + (j + 8) * m.is.ld));
+#else
+        columns[j] = load_whole_ushort(p + j * m.is.ld);
+#endif
+    UNROLL for (int round = 0; round < 3; round++) {
+        halves next[8];
+        UNROLL for (int j = 0; j < 4; j++) {
+            next[2 * j] = ZIP(columns[j], columns[j + 4], lo);
+            next[2 * j + 1] = ZIP(columns[j], columns[j + 4], hi);
+        }
+        UNROLL for (int j = 0; j < 8; j++) columns[j] = next[j];
     }
 }
 
-// Each round moves one bit of the lane's number into the line's, and the other way round.
-INLINE void transpose_tile(floats tile[W]) {
-    UNROLL for (int round = 1; round < W; round *= 2) {
-        floats next[W];
-        UNROLL for (int j = 0; j < W / 2; j++) {
-            next[j] = (floats)(tile[2 * j].even, tile[2 * j + 1].even);
-            next[j + W / 2] = (floats)(tile[2 * j].odd, tile[2 * j + 1].odd);
-        }
-        UNROLL for (int j = 0; j < W; j++) tile[j] = next[j];
+// Gives `use` the number and the floats of each column in the W lines and columns from r and c on of an unpacked
+// matrix, with 0 for what is not stored.
+#define EACH_COLUMN_OF_TILE(m, r, c, use)                                                                      \
+    if (m.is.size == 2 && holds(stored_in_all(m, r, W), c))                                                    \
+        NO_UNROLL for (int first_ = 0; first_ < W; first_ += 8) {                                              \
+            halves columns_[8];                                                                                \
+            load_columns(columns_, m, r, c + first_);                                                          \
+            UNROLL for (int j_ = 0; j_ < 8; j_++) use((first_ + j_), widen(columns_[j_]));                     \
+        }                                                                                                      \
+    else {                                                                                                     \
+        uint_parts lines_[W];                                                                                  \
+        NO_UNROLL_ON_CPU for (int j_ = 0; j_ < W; j_++) lines_[j_].all = AS(uint, load_stored(m, r + j_, c));  \
+        NO_UNROLL_ON_CPU for (int j_ = 0; j_ < W; j_++) use(j_, AS(float, (words)(EACH_LANE(IN_COLUMN))));     \
     }
-}
+#define IN_COLUMN(line) lines_[line].lane[j_]

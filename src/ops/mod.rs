@@ -14,3 +14,6 @@ pub mod warm_up;
 
 /// Lines, bands and tiles, for the kernels that take matrices.
 const MATRIX_CL: &str = include_str!("matrix.cl");
+
+/// An output of this size would not stay in cache. Written around it, a copy runs a third faster.
+const STREAMING_BYTES: i64 = 24 << 20;

@@ -48,5 +48,14 @@ impl Region {
 
 impl Vector {
     /// Stands for an operand that an operation does not have.
-    pub const NONE: Self = Self { memory: Memory::None, ty: Type::F16, first: 0, inc: 1, len: 0 };
+    pub const NONE: Self = Self { memory: Memory::None, ty: Type::F16, first: 0, inc: 1, len: -1 };
+
+    /// 0 for an operand that is absent.
+    pub fn element_bytes(self) -> i64 {
+        if self.len < 0 { 0 } else { self.ty.bytes() }
+    }
+
+    pub fn reversed(self) -> Self {
+        Self { first: self.first + (self.len - 1) * self.inc, inc: -self.inc, ..self }
+    }
 }

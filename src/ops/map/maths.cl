@@ -15,16 +15,21 @@ INLINE halves extreme(halves x, halves y, bool larger) {
     return IS_NAN(x) || (!IS_NAN(y) && (larger ? a > b : a < b)) ? x : y;
 }
 
-// OpenCL's division may be 2.5 ulp off, which can cross a rounding boundary of half. Every boundary has at most
-// 12 bits, so the nearest such number times y is exact, and shows which side of it the true quotient is on.
+// OpenCL's division may be 2.5 ulp off, which can cross a rounding boundary of half. One step on the exact
+// remainder leaves little more than half an ulp, and a quotient that is not on a boundary is a whole ulp from it.
 INLINE floats divide(floats x, floats y) {
-    floats rough = x / y;
-    words near = (magnitude(rough) + 0x800u) & ~0xfffu;
-    words product = magnitude(AS(float, near) * y), wanted = magnitude(x);
-    // A true comparison is -1.
-    words nudged = near + AS(uint, (wanted < product) - (wanted > product));
-    return near - 1u < 0x7f7fffffu ? AS(float, nudged | (AS(uint, rough) & SIGN)) : rough;
+    if (NATIVE_X86) return x / y;
+    floats inverse = 1.0f / y, rough = x * inverse, remainder = fma(-rough, y, x);
+    // With a zero or an infinity about, the remainder is 0 or NaN and `rough` is right.
+    return fabs(remainder) > 0.0f ? fma(remainder, inverse, rough) : rough;
 }
+
+// Floats this large are integers, so the addition rounds. The built-ins run at half the speed on PoCL.
+INLINE floats integer_near(floats x) { return x + 0x1.8p23f - 0x1.8p23f; }
+
+INLINE floats integer_below(floats x) { return integer_near(x) - (integer_near(x) > x ? 1.0f : (floats)0.0f); }
+
+INLINE floats with_sign_of(floats x, floats size) { return AS(float, magnitude(size) | (AS(uint, x) & SIGN)); }
 
 // 2^(y log2 |x|), to about 2^-17. The built-in is several times slower, and may trap in lanes that it discards.
 INLINE floats power(floats x, floats y) {
@@ -71,13 +76,13 @@ BITS(ushort, X_BITS & (ushort)0x7fff)
 #elif OP_RELU
 BITS(ushort, relu(X_BITS))
 #elif OP_FLOOR
-VALUE(floor(X))
+VALUE(with_sign_of(X, integer_below(X)))
 #elif OP_CEIL
-VALUE(ceil(X))
+VALUE(with_sign_of(X, integer_below(-X)))
 #elif OP_TRUNC
-VALUE(trunc(X))
+VALUE(with_sign_of(X, integer_below(fabs(X))))
 #elif OP_RINT
-VALUE(rint(X))
+VALUE(with_sign_of(X, integer_near(X)))
 
 // Float has more than twice half's bits, so rounding a sum or a product twice does no harm.
 #elif OP_ADD
@@ -119,14 +124,7 @@ BITS(ushort, look_up(o, i, count))
 // Each of W counters gives four elements, so whole steps start where a counter does.
 #define STEP (4 * W)
 #define HEAD(o) (long)(-o.counter & 3)
-EXPAND(HALFCL_PHILOX_, W)
-
-INLINE floats interleaved(floats a, floats b, bool upper) {
-    floats both;
-    both.even = upper ? a.hi : a.lo;
-    both.odd = upper ? b.hi : b.lo;
-    return both;
-}
+HALFCL_PHILOX_(4)
 
 INLINE void apply(Operands o, long i, int count) {
     if (count < STEP) {
@@ -134,12 +132,11 @@ INLINE void apply(Operands o, long i, int count) {
             *(global ushort *)element(o.z, i) = halfcl_to_bits(halfcl_uniform(o.seed, o.counter + i));
         return;
     }
-    VECTOR(ulong) counters = (o.counter + i + CONVERT(ulong, LANES * 4)) >> 2;
-    words word[4] = {CONVERT(uint, counters), CONVERT(uint, counters >> 32), (words)0, (words)0};
-    WIDE(halfcl_philox)(word, o.seed);
-    floats u[4];
-    UNROLL for (int j = 0; j < 4; j++) u[j] = WIDE(halfcl_fraction)(word[j]);
-    UNROLL for (int j = 0; j < 4; j++)
-        put(o, i + j * W, W, interleaved(interleaved(u[0], u[2], j / 2), interleaved(u[1], u[3], j / 2), j % 2));
+    union {
+        ulong4 counters[W / 4];
+        halves vectors[4];
+    } drawn;
+    UNROLL for (int j = 0; j < W / 4; j++) drawn.counters[j] = halfcl_draw4_(o.seed, (o.counter + i + 16 * j + (ulong4)(0, 4, 8, 12)) >> 2);
+    UNROLL for (int j = 0; j < 4; j++) put(o, i + j * W, W, CONVERT(float, CONVERT(int, drawn.vectors[j])) * 0x1p-11f);
 }
 #endif

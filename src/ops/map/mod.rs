@@ -5,6 +5,7 @@ pub mod maths;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::STREAMING_BYTES;
 use super::batch::{BATCH_CL, Batch};
 use crate::device::{Call, Profile, Source};
 use crate::error::Result;
@@ -21,9 +22,6 @@ const SOURCE: Source = Source {
         include_str!("map.cl"),
     ],
 };
-
-/// An output of this size would not stay in cache. Written around it, a copy runs a third faster.
-const STREAMING_BYTES: i64 = 24 << 20;
 
 /// `Args` in `operands.cl`.
 #[repr(C)]
@@ -74,11 +72,13 @@ impl Map {
     }
 
     fn run(self, call: &mut Call) -> Result<()> {
-        let Self { x, y, z, .. } = self;
+        // Walked from its other end, an output with a negative increment is stored in whole vectors.
+        let backwards = self.z.inc < 0 && self.operation != "OP_RANDOM";
+        let [x, y, z] = [self.x, self.y, self.z].map(|v| if backwards && v.len > 0 { v.reversed() } else { v });
         if z.len == 0 || self.batch.count == 0 {
             return Ok(());
         }
-        let size = |v: Vector| if v.len == 0 { 0 } else { v.ty.bytes() };
+        let size = Vector::element_bytes;
         let defines = [(self.operation, 1), ("X_SIZE", size(x)), ("Y_SIZE", size(y)), ("Z_SIZE", size(z))];
         let kernel = call.kernel(&SOURCE.with(&defines))?;
 

@@ -1,134 +1,162 @@
 // The matrix product on a CPU, in one launch. Each work-group draws tasks from a counter until none are left, so
 // that cores stay evenly busy however the runtime deals out groups, and each works in memory of its own.
 //
-// For DEPTH steps of k at a time, B is widened into panels of PANEL columns, which stay in the second-level cache.
-// A is widened one panel of rows at a time. A pair of panels fits the first-level cache, and is multiplied in
-// register tiles. Between steps the sums wait in float.
+// For STEPS steps of k at a time, B is widened into panels as wide as a register tile, and A into blocks of BLOCK
+// rows. A panel stays in the first-level cache while a block passes it from the second. Between steps the sums
+// wait in float.
 
-#define PANEL 32
-
-// PoCL reports 16 lanes for an AVX2 target if the processor itself has them.
-#if NATIVE_WIDTH >= 16 && (defined(__AVX512F__) || !defined(__AVX2__))
+#if MANY_REGISTERS
 // 16 of 32 registers: twice what two pipes of latency 4 need, for 10 loads.
 #define TILE_ROWS 8
 #define TILE_VECTORS 2
+#define STEPS (DEPTH * 3 / 4)
 #else
-// 8 of AVX2's 16 registers, or 16 of NEON's 32.
-#define TILE_ROWS 4
+// 12 of AVX2's 16 registers, or 24 of NEON's 32.
+#define TILE_ROWS 6
 #define TILE_VECTORS 1
+#define STEPS DEPTH
 #endif
 #define TILE_COLUMNS (TILE_VECTORS * W)
 #define EACH_SUM UNROLL for (int r = 0; r < TILE_ROWS; r++) UNROLL for (int v = 0; v < TILE_VECTORS; v++)
 
-// Widens PANEL outer indices by `depth` steps of k, so that panel[2 * k] and the next vector are one step.
-RARE void pack(global floats *panel, const Factor *factor, long outer, long k, int depth) {
-    Factor f = *factor;
-    for (int step = 0; step < depth; step += W)
-        NO_UNROLL for (int side = 0; side < 2; side++) {
-            floats tile[W];
-            long o = outer + side * W;
-            load_tile(tile, f.matrix, f.along_k ? o : k + step, f.along_k ? k + step : o);
-            if (f.along_k) transpose_tile(tile);
-            UNROLL for (int j = 0; j < W; j++) panel[2 * (step + j) + side] = tile[j];
-        }
+// The vectors from one row of A's block to the next, and from one panel of B to the next. The spare one keeps them
+// out of each other's cache sets.
+#define A_PITCH (STEPS / W + 1)
+#define B_PITCH (STEPS * TILE_VECTORS + 1)
+
+// Where the j-th vector of row i goes: rows are A's own, and B's steps of k.
+INLINE int place(bool is_a, int i, int j) {
+    return is_a ? i * A_PITCH + j : j / TILE_VECTORS * B_PITCH + i * TILE_VECTORS + j % TILE_VECTORS;
 }
 
-INLINE void pack_patches(global floats *panel, Matrix image, Conv conv, long outer, long k, int depth) {
-    NO_UNROLL for (int side = 0; side < 2; side++) {
-        Patches patches = patches_at(conv, outer + side * W);
-        Tap tap = tap_at(conv, k);
-        for (int step = 0; step < depth; step++, tap = next_tap(conv, tap))
-            panel[2 * step + side] = sample(image, conv, patches, tap);
+// Widens a part of a matrix whose lines are the rows.
+INLINE void pack_lines(global floats *to, bool is_a, Matrix m, Range rows, long column, int vectors) {
+    for (long r = rows.from; r < rows.to; r++) {
+        Range columns = stored(m, r);
+        int j = 0;
+        if (m.is.size == 2 && columns.from <= column) {
+            global const ushort *p = (global ushort *)m.start + r * m.is.ld + column;
+            for (int whole = min((long)vectors, (columns.to - column) / W); j < whole; j++) {
+                PREFETCH(p + 4 * m.is.ld + j * W);
+                to[place(is_a, r - rows.from, j)] = widen(load_whole_ushort(p + j * W));
+            }
+        }
+        NO_UNROLL for (; j < vectors; j++) to[place(is_a, r - rows.from, j)] = load_stored(m, r, column + j * W);
     }
 }
 
-// Two packed panels, and what they stand for.
+// The same where its lines are the columns.
+INLINE void pack_turned(global floats *to, bool is_a, Matrix m, Range rows, long column, int vectors) {
+    for (int j = 0; j < vectors; j++)
+        for (int i = 0; i < rows.to - rows.from; i += W) {
+            for (int l = 0; l < W && i % 32 == 0; l++) PREFETCH(element(line(m, column + (j + 1) * W + l), rows.from + i));
+#define PACK(l, x) to[place(is_a, i + l, j)] = x
+            EACH_COLUMN_OF_TILE(m, column + j * W, rows.from + i, PACK)
+        }
+}
+
+RARE void pack(global floats *to, bool is_a, const Factor *f, const Range *rows, const Range *columns) {
+    Matrix m = f->matrix;
+    m.is.inc = 1;
+    m.is.skew = 0;
+    int vectors = (columns->to - columns->from + W - 1) / W;
+    if (f->along_k != is_a) pack_turned(to, is_a, m, *rows, columns->from, vectors);
+    else if (is_a) pack_lines(to, true, m, *rows, columns->from, vectors);
+    else pack_lines(to, false, m, *rows, columns->from, vectors);
+}
+
+INLINE void pack_patches(global floats *to, Matrix image, Conv conv, Range k, Range columns) {
+    Tap first = tap_at(conv, k.from);
+    for (int j = 0; j * W < columns.to - columns.from; j++) {
+        Patches patches = patches_at(conv, columns.from + j * W);
+        Tap tap = first;
+        for (int i = 0; i < k.to - k.from; i++, tap = next_tap(conv, tap))
+            to[place(false, i, j)] = widen(sample(image, conv, patches, tap));
+    }
+}
+
+// One block of k of one term.
 typedef struct {
     Factor a, b;
-    global const float *a_panel;
-    global const floats *b_panel;
-    long row, column;
     Range k;
     bool is_first, is_last;
-} Block;
+} Pass;
 
-// One register tile, at (i, j) within the block. `waiting` is where its sums are kept between blocks of k.
-INLINE void multiply_tile(Task t, Block block, int i, int j, global floats *waiting) {
-    Range rows = range(block.row + i, block.row + i + TILE_ROWS);
-    Range columns = range(block.column + j, block.column + j + TILE_COLUMNS);
-    Range any = reached(block.k, block.a, rows, block.b, columns), all = filled(block.k, block.a, rows, block.b, columns);
-    if (any.from >= any.to && !block.is_first && !block.is_last) return;
+// One register tile. `a` and `b` are its packed factors, and `waiting` is where its sums are kept between passes.
+INLINE void multiply_tile(Task t, Pass pass, long row, long column, global const float *a, global const floats *b,
+                          global floats *waiting) {
+    Range rows = range(row, row + TILE_ROWS), columns = range(column, column + TILE_COLUMNS);
+    Range any = reached(pass.k, pass.a, rows, pass.b, columns), all = filled(pass.k, pass.a, rows, pass.b, columns);
+    if (any.from >= any.to && !pass.is_first && !pass.is_last) return;
 
     floats sums[TILE_ROWS][TILE_VECTORS];
-    if (block.is_first) EACH_SUM sums[r][v] = 0.0f;
+    if (pass.is_first) EACH_SUM sums[r][v] = 0.0f;
     else EACH_SUM sums[r][v] = waiting[r * TILE_VECTORS + v];
+    EACH_SUM PREFETCH(waiting + (TILE_ROWS + r) * TILE_VECTORS + v);
 
-    global const float *a = block.a_panel + i - block.k.from * PANEL;
-    global const floats *b = block.b_panel + j / W - block.k.from * 2;
-    _Pragma("unroll 4") for (long k = all.from; k < all.to; k++)
-        EACH_SUM sums[r][v] = multiply_add(a[k * PANEL + r], b[k * 2 + v], sums[r][v]);
+#define A_AT(k) a[r * A_PITCH * W + (k)]
+#define B_AT(k) b[(k) * TILE_VECTORS + v]
+    _Pragma("unroll 4") for (long k = all.from - pass.k.from; k < all.to - pass.k.from; k++)
+        EACH_SUM sums[r][v] = multiply_add(A_AT(k), B_AT(k), sums[r][v]);
     if (STRUCTURED)
         for (long k = any.from; k < any.to; k++) {
             if (k >= all.from && k < all.to) k = all.to - 1;
-            else EACH_SUM sums[r][v] = step_at_edge(sums[r][v], a[k * PANEL + r], b[k * 2 + v], block.a,
-                                                    rows.from + r, block.b, columns.from + v * W, k);
+            else EACH_SUM sums[r][v] = step_at_edge(sums[r][v], A_AT(k - pass.k.from), B_AT(k - pass.k.from), pass.a,
+                                                    row + r, pass.b, column + v * W, k);
         }
 
-    Range whole = stored_in_all(t.c, rows.from, TILE_ROWS);
-    if (!block.is_last) {
+    Range whole = stored_in_all(t.c, row, TILE_ROWS);
+    if (!pass.is_last) {
         EACH_SUM waiting[r * TILE_VECTORS + v] = sums[r][v];
-    } else if (whole.from <= columns.from && columns.to <= whole.to && t.c.is.size == 2 && t.member.beta == 0) {
+    } else if (whole.from <= column && columns.to <= whole.to && t.c.is.size == 2 && t.member.beta == 0) {
         t.c.is.size = 2;
-        EACH_SUM store(t.member.alpha * sums[r][v], line(t.c, rows.from + r), columns.from + v * W, W);
+        EACH_SUM store(t.member.alpha * sums[r][v], line(t.c, row + r), column + v * W, W);
     } else {
         floats copy[TILE_ROWS][TILE_VECTORS];
         EACH_SUM copy[r][v] = sums[r][v];
-        NO_UNROLL for (int r = 0; r < TILE_ROWS; r++)
-            UNROLL for (int v = 0; v < TILE_VECTORS; v++) finish(t, copy[r][v], rows.from + r, columns.from + v * W);
+        NO_UNROLL for (int r = 0; r < min((long)TILE_ROWS, t.rows.to - row); r++)
+            UNROLL for (int v = 0; v < TILE_VECTORS; v++) finish(t, copy[r][v], row + r, column + v * W);
     }
 }
 
-// Adds one block of k to the task's tile. The space holds a panel of A, the panels of B and the waiting sums.
-INLINE void multiply_block(Task t, Block block, Conv conv, global floats *space) {
-    int depth = max(block.k.to - block.k.from, 0L), panels = (t.columns.to - t.columns.from + PANEL - 1) / PANEL;
-    global floats *b_panels = space + 2 * DEPTH, *waiting = b_panels + panels * 2 * DEPTH;
-    Factor a = block.a, b = block.b;
-    for (int p = 0; p < panels; p++) {
-        if (PATCHES) pack_patches(b_panels + p * 2 * DEPTH, b.matrix, conv, t.columns.from + p * PANEL, block.k.from, depth);
-        else pack(b_panels + p * 2 * DEPTH, &b, t.columns.from + p * PANEL, block.k.from, depth);
-    }
-    block.a_panel = (global const float *)space;
-    for (block.row = t.rows.from; block.row < t.rows.to; block.row += PANEL) {
-        Range k = reached(block.k, block.a, range(block.row, block.row + PANEL), block.b, t.columns);
-        if (k.from < k.to) pack(space, &a, block.row, block.k.from, depth);
-        for (int p = 0; p < panels; p++) {
-            block.column = t.columns.from + p * PANEL;
-            block.b_panel = b_panels + p * 2 * DEPTH;
-            NO_UNROLL for (int tile = 0; tile < PANEL * PANEL / (TILE_ROWS * TILE_COLUMNS); tile++) {
-                int i = tile / (PANEL / TILE_COLUMNS) * TILE_ROWS, j = tile % (PANEL / TILE_COLUMNS) * TILE_COLUMNS;
-                Range columns = range(block.column + j, block.column + j + TILE_COLUMNS);
-                if (block.row + i < t.rows.to && is_wanted(t, block.row + i, TILE_ROWS, columns))
-                    multiply_tile(t, block, i, j, waiting);
-                waiting += TILE_ROWS * TILE_VECTORS;
+// The space holds a block of A, the panels of B and the waiting sums.
+INLINE void multiply_pass(Task t, Pass pass, Conv conv, global floats *space) {
+    int panels = (t.columns.to - t.columns.from + TILE_COLUMNS - 1) / TILE_COLUMNS;
+    global floats *b_panels = space + BLOCK * A_PITCH, *waiting = b_panels + panels * B_PITCH;
+    // Whole tiles are packed, so that their spare lanes and rows hold zeros and raise nothing.
+    Range k = pass.k, columns = range(t.columns.from, t.columns.from + panels * TILE_COLUMNS);
+    Factor a = pass.a, b = pass.b;
+    if (PATCHES) pack_patches(b_panels, b.matrix, conv, k, columns);
+    else pack(b_panels, false, &b, &k, &columns);
+
+    for (long top = t.rows.from; top < t.rows.to; top += BLOCK) {
+        int tiles = (min((long)BLOCK, t.rows.to - top) + TILE_ROWS - 1) / TILE_ROWS;
+        Range rows = range(top, top + tiles * TILE_ROWS), needed = reached(k, a, rows, b, t.columns);
+        if (needed.from < needed.to) pack(space, true, &a, &rows, &k);
+        for (int p = 0; p < panels; p++)
+            NO_UNROLL for (int tile = 0; tile < tiles; tile++, waiting += TILE_ROWS * TILE_VECTORS) {
+                long row = top + tile * TILE_ROWS, column = t.columns.from + p * TILE_COLUMNS;
+                if (is_wanted(t, row, TILE_ROWS, range(column, column + TILE_COLUMNS)))
+                    multiply_tile(t, pass, row, column, (global float *)(space + tile * TILE_ROWS * A_PITCH),
+                                  b_panels + p * B_PITCH, waiting);
             }
-        }
     }
 }
 
 INLINE void run(Task t, Args args, global floats *space) {
     if (!is_wanted(t, t.rows.from, t.rows.to - t.rows.from, t.columns)) return;
-    Block block = {.is_first = true};
+    Pass pass = {.is_first = true};
     int terms = STRUCTURED ? args.terms : 1;
     for (int term = 0; term < terms; term++) {
-        block.a = factor_of(t, args.a[term]);
-        block.b = factor_of(t, args.b[term]);
-        Range k = reached(t.k, block.a, t.rows, block.b, t.columns);
-        // Even with nothing to add, the last block has to store C.
-        for (block.is_last = false; k.from < k.to || (term == terms - 1 && !block.is_last); k.from += DEPTH) {
-            block.k = range(k.from, min(k.from + DEPTH, k.to));
-            block.is_last = term == terms - 1 && block.k.to == k.to;
-            multiply_block(t, block, args.conv, space);
-            block.is_first = false;
+        pass.a = factor_of(t, args.a[term]);
+        pass.b = factor_of(t, args.b[term]);
+        Range k = reached(t.k, pass.a, t.rows, pass.b, t.columns);
+        // Even with nothing to add, the last pass has to store C.
+        for (pass.is_last = false; k.from < k.to || (term == terms - 1 && !pass.is_last); k.from += STEPS) {
+            pass.k = range(k.from, min(k.from + STEPS, k.to));
+            pass.is_last = term == terms - 1 && pass.k.to == k.to;
+            multiply_pass(t, pass, args.conv, space);
+            pass.is_first = false;
         }
     }
 }

@@ -12,7 +12,7 @@ use super::update;
 use crate::device::{Call, Profile, Source};
 use crate::error::Result;
 use crate::view::{Matrix, Memory, Shape, Type, div_ceil, round_up};
-use plan::{CPU_DEPTH, GPU_DEPTH, Problem};
+use plan::{CPU_BLOCK, CPU_DEPTH, GPU_DEPTH, Problem};
 
 const OPERANDS_CL: &str = include_str!("operands.cl");
 const CPU: Source =
@@ -83,7 +83,7 @@ pub fn run(call: &mut Call, product: Product) -> Result<()> {
         ("STRUCTURED", structured.into()),
         ("PATCHES", patches.is_some().into()),
         ("DEPTH", depth),
-        ("NATIVE_WIDTH", call.native_float_width()),
+        ("BLOCK", CPU_BLOCK),
     ]))?;
 
     let k = a.cols();

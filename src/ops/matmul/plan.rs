@@ -2,13 +2,15 @@
 
 use crate::view::{div_ceil, round_up};
 
-/// Steps of k in a block. Two panels of 32 by this many floats fill a 32 KiB first-level cache.
-pub const CPU_DEPTH: i64 = 128;
+/// The most steps of k in a pass. A panel of B then takes half of a 32 KiB first-level cache.
+pub const CPU_DEPTH: i64 = 256;
 pub const GPU_DEPTH: i64 = 16;
+/// The rows of A that are packed at a time. With a panel of B they fit any second-level cache.
+pub const CPU_BLOCK: i64 = 96;
 
-/// `PANEL` in `cpu.cl`.
-const PANEL: i64 = 32;
-/// The widened columns of B, 512 KiB at this width, have to stay in the second-level cache.
+/// Rows and columns that are whole register tiles of either shape in `cpu.cl`.
+const SMALLEST: [i64; 2] = [24, 32];
+/// Bounds a worker's scratch.
 const MAX_SIDE: i64 = 1024;
 /// Packing a row or a column takes as long as multiplying it by this many others.
 const PACKING_COST: i64 = 12;
@@ -40,7 +42,7 @@ pub struct Plan {
 }
 
 fn space_for([rows, columns]: [i64; 2]) -> i64 {
-    (PANEL + columns) * CPU_DEPTH + rows * columns
+    (CPU_BLOCK + columns) * (CPU_DEPTH + 16) + rows * columns
 }
 
 impl Problem {
@@ -58,26 +60,26 @@ impl Problem {
         let work = (self.size[0] * self.size[1] * self.members).saturating_mul(self.k.max(16));
         let cores = (work / GRAIN).clamp(1, self.compute_units);
         // PoCL hands groups to its threads several at a time; with twice as many, each thread gets some.
-        let workers = (2 * cores).min(SPACE / space_for([PANEL; 2]));
+        let workers = (2 * cores).min(SPACE / space_for(SMALLEST));
 
         // Halve and halve again, in effect, and keep the cut that would finish first.
         let mut parts = self.size.map(|side| div_ceil(side, MAX_SIDE));
         let mut best: Option<(i64, [i64; 2], i64)> = None;
         loop {
-            let tile = [0, 1].map(|axis| round_up(div_ceil(self.size[axis], parts[axis]), PANEL));
+            let tile = [0, 1].map(|axis| round_up(div_ceil(self.size[axis], parts[axis]), SMALLEST[axis]));
             if workers * space_for(tile) <= SPACE {
-                let slices = self.slices(tile, 2 * cores - 2, 32 * CPU_DEPTH);
+                let slices = self.slices(tile, 2 * cores - 2, 16 * CPU_DEPTH);
                 let tasks = self.tasks(tile) * slices;
                 let rounds = div_ceil(tasks, cores) + i64::from(self.uneven && cores > 1);
                 let time = rounds * (tile[0] * tile[1] + PACKING_COST * (tile[0] + tile[1])) / slices;
                 if best.is_none_or(|(least, ..)| time < least) {
                     best = Some((time, tile, slices));
                 }
-                if tasks >= 16 * cores || cores == 1 || tile == [PANEL; 2] {
+                if tasks >= 16 * cores || cores == 1 || tile == SMALLEST {
                     break;
                 }
             }
-            parts[usize::from(tile[1] > tile[0])] += 1 + parts[0].min(parts[1]) / 8;
+            parts[usize::from(tile[1] > tile[0].max(SMALLEST[1]))] += 1 + parts[0].min(parts[1]) / 8;
         }
         let (_, tile, slices) = best.expect("the smallest tile fits");
         Plan { tile, slices, workers: Some(if cores == 1 { 1 } else { workers }), space: space_for(tile) }

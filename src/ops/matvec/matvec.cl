@@ -3,14 +3,31 @@
 // ALONG: each line gives one output. ACROSS: each column does. A symmetric matrix is both, the second without its
 // diagonal. A team of items shares the inner dimension for one run of outputs; on a CPU the team is one item.
 
+// With few registers, a running dot product is folded into half a vector.
+#define FOLDED (CPU && !MANY_REGISTERS)
+#if FOLDED
+typedef float8 Dot;
+INLINE Dot add_products(floats a, floats b, Dot dot) {
+#pragma OPENCL FP_CONTRACT ON
+    return a.hi * b.hi + (a.lo * b.lo + dot);
+}
+INLINE floats unfolded(Dot dot) { return (floats)(dot, (Dot)0.0f); }
+#else
+typedef floats Dot;
+#define add_products multiply_add
+#define unfolded(dot) dot
+#endif
+
 // The lines that are read side by side, each a stream of its own.
-#define LINES (VECTORS == 1 ? 8 : 4)
+#define LINES (VECTORS == 1 ? 8 : VECTORS == 4 && FOLDED && ALONG && !ACROSS ? 2 : 4)
 // The most vectors of outputs in a run: 16 KiB of sums stay in a CPU's first cache.
 #define RUN (CPU ? 256 / VECTORS : 1)
 
 typedef struct {
     Shape a, x, y;
-    long run, blocks, slice, slices, team, ahead, swapped;
+    long run, blocks, slice, slices, team, swapped;
+    // About how many neighbouring elements of a line are read in one go.
+    long read;
     // The diagonals of a symmetric matrix that are read a second time.
     long mirror_below, mirror_above;
     float alpha, beta;
@@ -28,7 +45,7 @@ typedef struct {
 INLINE void along(floats sums[VECTORS], Job job, long r) {
     floats parts[VECTORS][W / LINES];
     NO_UNROLL_ON_CPU for (int part = 0; part < W / LINES; part++, r += LINES) {
-        floats dots[VECTORS][LINES];
+        Dot dots[VECTORS][LINES];
         UNROLL for (int v = 0; v < VECTORS; v++) UNROLL for (int l = 0; l < LINES; l++) dots[v][l] = 0.0f;
         Range any = overlap(stored_in_any(job.a, r, LINES), job.inner);
         Range all = overlap(stored_in_all(job.a, r, LINES), job.inner);
@@ -43,7 +60,7 @@ INLINE void along(floats sums[VECTORS], Job job, long r) {
                     UNROLL for (int l = 0; l < LINES; l++) {
                         PREFETCH(element(lines[l], c + job.ahead));
                         floats a = load(lines[l], c, W);
-                        UNROLL for (int v = 0; v < VECTORS; v++) dots[v][l] = multiply_add(a, x[v], dots[v][l]);
+                        UNROLL for (int v = 0; v < VECTORS; v++) dots[v][l] = add_products(a, x[v], dots[v][l]);
                     }
                 }
                 continue;
@@ -54,11 +71,15 @@ INLINE void along(floats sums[VECTORS], Job job, long r) {
                 // An absent element is not a 0: times an infinite x, that would be NaN.
                 ints live = lanes_in(overlap(stored(job.a, r + l), job.inner), c);
                 floats a = load_live(job.a, line_start(job.a, r + l) + c, live);
-                UNROLL for (int v = 0; v < VECTORS; v++) dots[v][l] = multiply_add(a, live ? x[v] : 0.0f, dots[v][l]);
+                UNROLL for (int v = 0; v < VECTORS; v++) dots[v][l] = add_products(a, live ? x[v] : 0.0f, dots[v][l]);
             }
             c += step;
         }
-        UNROLL for (int v = 0; v < VECTORS; v++) parts[v][part] = add_neighbours(dots[v], LINES);
+        UNROLL for (int v = 0; v < VECTORS; v++) {
+            floats wide[LINES];
+            UNROLL for (int l = 0; l < LINES; l++) wide[l] = unfolded(dots[v][l]);
+            parts[v][part] = add_neighbours(wide, LINES);
+        }
     }
     UNROLL for (int v = 0; v < VECTORS; v++) sums[v] = add_neighbours(parts[v], W / LINES);
 }
@@ -143,12 +164,14 @@ KERNEL matvec(global uchar *as, global uchar *xs, global uchar *ys, global const
     Job job = {matrix_at(as, args.a, index - slice, member.offset[0])};
     job.a.is.inc = 1;
     job.a.is.size = A_SIZE;
+    x.is.size = X_SIZE;
     UNROLL for (int v = 0; v < VECTORS; v++) job.x[v] = line(x, min((long)v, x.is.lines - 1));
     job.outputs = piece(block * teams + (ALONG ? item / team : item % teams), args.run, y.is.width);
     job.inner = piece(slice, args.slice, member.alpha == 0 ? 0 : x.is.width);
     job.team = team;
     job.place = ALONG ? item % team : item / teams;
-    job.ahead = args.ahead;
+    // Short reads are followed by the same columns of the next lines; long ones just carry on.
+    job.ahead = args.read <= 4096 ? LINES * args.a.ld : 512;
 
     floats sums[RUN][VECTORS];
     int count = CPU ? (job.outputs.to - job.outputs.from + W - 1) / W : 1;

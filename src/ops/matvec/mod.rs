@@ -27,8 +27,8 @@ struct Args {
     slice: i64,
     slices: i64,
     team: i64,
-    ahead: i64,
     swapped: i64,
+    read: i64,
     mirror: [i64; 2],
     alpha: f32,
     beta: f32,
@@ -86,8 +86,13 @@ pub fn run(call: &mut Call, product: Product) -> Result<()> {
     let Product { a, b, c, batch, .. } = product;
     let (along, across) = (a.is_symmetric || !a.by_columns, a.is_symmetric || a.by_columns);
     let vectors = power_of_two(c.cols());
-    let defines = [("ALONG", along.into()), ("ACROSS", across.into()), ("VECTORS", vectors), ("A_SIZE", a.ty.bytes())];
-    let kernel = call.kernel(&SOURCE.with(&defines))?;
+    let kernel = call.kernel(&SOURCE.with(&[
+        ("ALONG", along.into()),
+        ("ACROSS", across.into()),
+        ("VECTORS", vectors),
+        ("A_SIZE", a.ty.bytes()),
+        ("X_SIZE", b.ty.bytes()),
+    ]))?;
 
     let inner = a.cols();
     let terms = ((a.shape.below + a.shape.above + 1) * if a.is_symmetric { 2 } else { 1 }).clamp(0, inner);
@@ -106,9 +111,7 @@ pub fn run(call: &mut Call, product: Product) -> Result<()> {
     let slices = div_ceil(inner, slice).max(1);
     let blocks = div_ceil(c.rows(), run * (kernel.group / team));
 
-    // Short reads are followed by the same columns of the next lines; long ones just carry on.
     let read = if along { terms.min(slice) } else { run };
-    let ahead = if read <= 4096 { a.shape.ld * if vectors == 1 { 8 } else { 4 } } else { 512 };
     let mirror = a.off_diagonal().shape;
 
     let x = update::contiguous(call, b.transposed(), c.rows() * batch.is_lone() as i64)?;
@@ -116,7 +119,7 @@ pub fn run(call: &mut Call, product: Product) -> Result<()> {
     update::through_slices(call, slices, (product.alpha, product.beta, y), |call, (alpha, beta, y)| {
         let (shapes, swapped, mirror) =
             ([a.shape, x.shape, y.shape], batch.swapped.into(), [mirror.below, mirror.above]);
-        let args = Args { shapes, run, blocks, slice, slices, team, ahead, swapped, mirror, alpha, beta };
+        let args = Args { shapes, run, blocks, slice, slices, team, swapped, read, mirror, alpha, beta };
         call.launch(&kernel, blocks * slices * batch.count, &[a.memory, x.memory, y.memory, batch.members], &args);
     })
 }

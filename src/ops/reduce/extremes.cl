@@ -1,7 +1,7 @@
 // The reductions that look for an extreme. See reduce.cl for what an operation defines.
 //
 // Each half becomes an integer key that is larger for a better element and largest for a NaN, so nothing is
-// converted and nothing can trap. The pass over the data finds only the best unit, which is then searched once.
+// converted and nothing can trap. The pass over the data finds only the best tile, which is then searched once.
 
 #define NAME extreme
 typedef halves Lanes;
@@ -38,9 +38,9 @@ INLINE Lanes absorb(Lanes best, Vector x, Vector y, long i, int count) {
     return max(best, keys(load_bits(x, i, count)));
 }
 
-INLINE Partial fold(Lanes best[], const int count, long unit) {
+INLINE Partial fold(Lanes best[], const int count, long tile) {
     UNROLL for (int j = 1; j < W; j++) if (j < count) best[0] = max(best[0], best[j]);
-    return (ulong)min(largest(best[0]), NAN_KEY) << 48 | (LAST_POSITION - unit);
+    return (ulong)min(largest(best[0]), NAN_KEY) << 48 | (LAST_POSITION - tile);
 }
 
 INLINE Partial combine(Partial a, Partial b) { return max(a, b); }
@@ -54,9 +54,9 @@ INLINE void report(Partial best, global uchar *result, int size) {
 #else
 #define SEARCHES
 
-// The first element with the best key among this item's share of the best unit.
-INLINE Partial search(Partial best, Vector x, long n, long unit_size) {
-    long start = (LAST_POSITION - (best & LAST_POSITION)) * unit_size, end = min(start + unit_size, n);
+// The first element with the best key among this item's share of the best tile.
+INLINE Partial search(Partial best, Vector x, long n, long tile_size) {
+    long start = (LAST_POSITION - (best & LAST_POSITION)) * tile_size, end = min(start + tile_size, n);
     for (long i = start + get_local_id(0) * W; i < end; i += GROUP * W) {
         VECTOR(short) found = keys(load_bits(x, i, lanes_for(end - i))) >= (ushort)(best >> 48);
         ushort from_end = largest(AS(ushort, found) & CONVERT(ushort, W - LANES));

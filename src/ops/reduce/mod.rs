@@ -11,6 +11,8 @@ const EXTREMES: Source = Source { kernel: "extreme", files: &[include_str!("extr
 
 /// Bounds the scratch, at 8 bytes a group.
 const MAX_GROUPS: i64 = 2048;
+/// A CPU reads this many of the smallest units in the time that a second launch takes.
+const MIN_SHARE: i64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reduction {
@@ -36,6 +38,7 @@ struct Args {
     first: [i64; 2],
     inc: [i64; 2],
     n: i64,
+    depth: i64,
     units: i64,
     span: i64,
     merging: i64,
@@ -71,13 +74,18 @@ pub fn dot(call: &mut Call, x: Vector, y: Vector, result: Vector) -> Result<()> 
 }
 
 fn run(call: &mut Call, operation: (Source, &'static str), n: i64, [x, y]: [Vector; 2], result: Vector) -> Result<()> {
-    let kernel =
-        call.kernel(&operation.0.with(&[(operation.1, 1), ("X_SIZE", x.ty.bytes()), ("Y_SIZE", y.ty.bytes())]))?;
-    // UNIT in the kernel.
-    let unit = call.profile().pick(8192, 256 * kernel.group);
-    let units = div_ceil(n, unit).max(1);
+    let kernel = call.kernel(&operation.0.with(&[
+        (operation.1, 1),
+        ("X_SIZE", x.element_bytes()),
+        ("Y_SIZE", y.element_bytes()),
+    ]))?;
+    let wanted_groups = (call.profile().pick(32, 16) * call.compute_units()).min(MAX_GROUPS);
+    // `STREAMS` times `TILE`, and `MAX_DEPTH`, in the kernel.
+    let (smallest_unit, max_depth) = call.profile().pick((4 * 2048, 32), (256 * kernel.group, 1));
     // A power of two, so that each group's share is a whole subtree.
-    let span = power_of_two(div_ceil(units, (call.profile().pick(64, 16) * call.compute_units()).min(MAX_GROUPS)));
+    let share = power_of_two(div_ceil(n, smallest_unit * wanted_groups)).max(call.profile().pick(MIN_SHARE, 1));
+    let depth = share.min(max_depth).min(power_of_two(div_ceil(n, smallest_unit)));
+    let (units, span) = (div_ceil(n, smallest_unit * depth).max(1), share / depth);
     let groups = div_ceil(units, span);
 
     let partials = if groups > 1 { call.scratch(Type::U64, groups).vector(groups, 1)? } else { Vector::NONE };
@@ -86,6 +94,7 @@ fn run(call: &mut Call, operation: (Source, &'static str), n: i64, [x, y]: [Vect
         first: [x.first, y.first],
         inc: [x.inc, y.inc],
         n,
+        depth,
         units,
         span,
         merging: 0,

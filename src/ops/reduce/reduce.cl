@@ -12,55 +12,64 @@
 
 #define COLUMNS 64
 #define ROWS 32
-// The vectors of columns that an item holds. On a CPU that is four blocks, and so four streams.
-#define HELD (CPU ? 16 : 1)
-// The elements that a work-group takes at a time.
-#define UNIT (GROUP * HELD * W * ROWS)
+// The vectors of columns that an item holds: on a CPU, a whole block.
+#define HELD (CPU ? COLUMNS / W : 1)
+// The elements that a work-group's items cover together.
+#define TILE (GROUP * HELD * W * ROWS)
+// A unit is STREAMS runs of `depth` tiles, which are read side by side, BURST rows at a time. A core reads four
+// distant streams from memory half as fast again as one.
+#define STREAMS (CPU ? 4 : 1)
+#define MAX_DEPTH (CPU ? 32 : 1)
+#define BURST (CPU ? 2 : ROWS)
 
 typedef struct {
     long first[2], inc[2], n;
     // A group takes `span` of the units.
-    long units, span;
+    long depth, units, span;
     // In the second launch, how many partials the first one left.
     long merging;
     long partials_first, result_first, result_size;
 } Args;
 
-// Where the top of this item's j-th vector of columns is in a unit.
-INLINE int top(int j) {
-    int column = ((int)get_local_id(0) * HELD + j) * W;
-    return column / COLUMNS * COLUMNS * ROWS + column % COLUMNS;
+// This gains a tenth on a Xeon with AVX-512, and loses as much on Zen 3.
+INLINE void fetch_ahead(Vector v, long i) {
+    UNROLL for (int j = 0; j < 4; j++) if (MANY_REGISTERS && j < v.size) PREFETCH(element(v, i + 1024) + j * 64);
 }
 
-INLINE void fetch_ahead(Vector x, Vector y, long i) {
-    PREFETCH(element(x, i + UNIT));
-#if OP_DOT
-    PREFETCH(element(y, i + UNIT));
-#endif
-}
-
-INLINE Partial read_unit(Vector x, Vector y, long n, long unit) {
-    long start = unit * UNIT;
-    if (start + UNIT <= n && x.inc == 1 && y.inc == 1) {
-        x.inc = y.inc = 1;
-        Lanes held[HELD];
-        UNROLL for (int j = 0; j < HELD; j++) held[j] = 0;
-        for (long row = start; row < start + ROWS * COLUMNS; row += COLUMNS)
-            UNROLL for (int j = 0; j < HELD; j++) {
-                if (j % 2 == 0) fetch_ahead(x, y, row + top(j));
-                held[j] = absorb(held[j], x, y, row + top(j), W);
-            }
-        return fold(held, HELD, unit);
+// Absorbs BURST rows of this item's columns, from element i on. `whole` says that n cuts none of them short.
+INLINE void read_rows(Lanes held[HELD], Vector x, Vector y, long i, long n, const bool whole) {
+    Lanes sums[HELD];
+    UNROLL for (int v = 0; v < HELD; v++) sums[v] = held[v];
+    for (int row = 0; row < BURST && (whole || i < n); row++, i += COLUMNS) {
+        if (whole) fetch_ahead(x, i), fetch_ahead(y, i);
+        UNROLL for (int v = 0; v < HELD; v++)
+            if (whole || i + v * W < n) sums[v] = absorb(sums[v], x, y, i + v * W, whole ? W : lanes_for(n - i - v * W));
     }
-    Lanes held[HELD];
-    UNROLL for (int j = 0; j < HELD; j++) held[j] = 0;
-    for (long row = start; row < min(start + ROWS * COLUMNS, n); row += COLUMNS)
-        NO_UNROLL for (int j = 0; j < HELD && row + top(j) < n; j++) {
-            long i = row + top(j);
-            fetch_ahead(x, y, i);
-            held[j] = absorb(held[j], x, y, i, lanes_for(n - i));
-        }
-    return fold(held, HELD, unit);
+    UNROLL for (int v = 0; v < HELD; v++) held[v] = sums[v];
+}
+
+// Gives the common increments loops in which they are constants.
+INLINE void read_fastest(Lanes held[HELD], Vector x, Vector y, long i, long n) {
+    long inc = i + (BURST - 1) * COLUMNS + HELD * W <= n && (!Y_SIZE || y.inc == x.inc) ? x.inc : 0;
+    if (inc == 1) read_rows(held, with_increment(x, 1), with_increment(y, 1), i, n, true);
+    else if (CPU && inc == -1) read_rows(held, with_increment(x, -1), with_increment(y, -1), i, n, true);
+    else read_rows(held, x, y, i, n, false);
+}
+
+INLINE Partial read_unit(Vector x, Vector y, long n, long unit, int depth) {
+    int column = get_local_id(0) * HELD * W, top = column / COLUMNS * COLUMNS * ROWS + column % COLUMNS;
+    Partial tiles[STREAMS * MAX_DEPTH];
+    for (int step = 0; step < depth; step++) {
+        Lanes held[STREAMS][HELD];
+        UNROLL for (int s = 0; s < STREAMS; s++) UNROLL for (int v = 0; v < HELD; v++) held[s][v] = 0;
+        long first = unit * STREAMS * depth + step;
+        for (long i = first * TILE + top; i < min(first * TILE + top + ROWS * COLUMNS, n); i += BURST * COLUMNS)
+            NO_UNROLL_ON_CPU for (int s = 0; s < STREAMS; s++) read_fastest(held[s], x, y, i + s * depth * TILE, n);
+        NO_UNROLL_ON_CPU for (int s = 0; s < STREAMS; s++) tiles[s * depth + step] = fold(held[s], HELD, first + s * depth);
+    }
+    for (int left = STREAMS * depth / 2; left > 0; left /= 2)
+        NO_UNROLL for (int j = 0; j < left; j++) tiles[j] = combine(tiles[2 * j], tiles[2 * j + 1]);
+    return tiles[0];
 }
 
 // Combines one value from each item, and gives the result to all.
@@ -91,7 +100,8 @@ KERNEL NAME(global uchar *xs, global uchar *ys, global ulong *scratch, global uc
     long from = get_group_id(0) * args.span, count = min(args.span, args.units - from);
     for (long done = 0; done < count; done++) {
         long index = done * GROUP + get_local_id(0);
-        Partial mine = !args.merging ? read_unit(x, y, args.n, from + done) : index < args.merging ? partials[index] : 0;
+        Partial mine = !args.merging ? read_unit(x, y, args.n, from + done, CPU ? args.depth : 1)
+                       : index < args.merging ? partials[index] : 0;
         Partial tree = across_group(mine, shared);
         if (leader) {
             int height = 0;
@@ -107,7 +117,7 @@ KERNEL NAME(global uchar *xs, global uchar *ys, global ulong *scratch, global uc
     bool last = get_num_groups(0) == 1;
 #ifdef SEARCHES
     total = across_group(total, shared);
-    total = across_group(last ? search(total, x, args.n, UNIT) : total, shared);
+    total = across_group(last ? search(total, x, args.n, TILE) : total, shared);
 #endif
     if (leader && last) report(total, result + args.result_first * args.result_size, args.result_size);
     if (leader && !last) partials[get_group_id(0)] = total;

@@ -19,7 +19,7 @@ INLINE Lanes absorb(Lanes sums, Vector x, Vector y, long i, int count) {
 #endif
 }
 
-INLINE Partial fold(Lanes sums[], const int count, long unit) { return add_lanes(add_neighbours(sums, count)); }
+INLINE Partial fold(Lanes sums[], const int count, long tile) { return add_lanes(add_neighbours(sums, count)); }
 
 INLINE Partial combine(Partial a, Partial b) { return a + b; }
 

@@ -1,16 +1,21 @@
 //! The update engine: each stored element of a matrix takes one term. Rank updates, copies, the sum of a product's
-//! slices, and patches of images are its rules.
+//! slices, and col2im are its rules.
+
+mod im2col;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::MATRIX_CL;
 use super::conv::{CONV_CL, Conv};
+use super::{MATRIX_CL, STREAMING_BYTES};
 use crate::device::{Call, Profile, Source};
 use crate::error::Result;
 use crate::view::{Matrix, Shape, Type, Vector, div_ceil, power_of_two, round_up};
+pub use im2col::im2col;
 
 const UPDATE: Source = Source { kernel: "update", files: &[MATRIX_CL, CONV_CL, include_str!("update.cl")] };
 const TRANSPOSE: Source = Source { kernel: "transpose", files: &[MATRIX_CL, include_str!("transpose.cl")] };
+
+const SUM: (&str, i64) = ("RULE_SUM", 1);
 
 /// alpha, beta and the matrix that becomes alpha times a result plus beta times itself.
 pub type Output = (f32, f32, Matrix);
@@ -25,6 +30,7 @@ struct Args {
     across: i64,
     team: i64,
     slices: i64,
+    streaming: i64,
     conv: Conv,
     alpha: f32,
     beta: f32,
@@ -41,14 +47,15 @@ struct TransposeArgs {
 }
 
 struct Rule {
-    name: &'static str,
+    /// The macro that selects the rule in the kernel, and its value.
+    name: (&'static str, i64),
     inputs: [Matrix; 2],
     slices: i64,
     conv: Conv,
 }
 
 impl Rule {
-    fn new(name: &'static str, inputs: [Matrix; 2]) -> Self {
+    fn new(name: (&'static str, i64), inputs: [Matrix; 2]) -> Self {
         Self { name, inputs, slices: 1, conv: Conv::zeroed() }
     }
 
@@ -57,7 +64,7 @@ impl Rule {
             return Ok(());
         }
         let Self { name, inputs: [a, b], slices, conv } = self;
-        let kernel = call.kernel(&UPDATE.with(&[(name, 1), ("A_SIZE", a.ty.bytes()), ("OUT_SIZE", out.ty.bytes())]))?;
+        let kernel = call.kernel(&UPDATE.with(&[name, ("A_SIZE", a.ty.bytes()), ("OUT_SIZE", out.ty.bytes())]))?;
         let Shape { lines: all_lines, width, .. } = out.shape;
         let (team, elements) = match call.profile() {
             Profile::Cpu => {
@@ -67,8 +74,10 @@ impl Rule {
         };
         let (lines, columns) = (round_up(div_ceil(elements, width), kernel.group / team), round_up(elements, 16));
         let across = div_ceil(width, columns);
-        let args =
-            Args { shapes: [a.shape, b.shape, out.shape], lines, columns, across, team, slices, conv, alpha, beta };
+        let is_long_copy = beta == 0.0 && alpha != 0.0 && out.ty == Type::F16 && width >= 1024;
+        let streaming = (is_long_copy && 2 * all_lines * width >= STREAMING_BYTES).into();
+        let shapes = [a.shape, b.shape, out.shape];
+        let args = Args { shapes, lines, columns, across, team, slices, streaming, conv, alpha, beta };
         call.launch(&kernel, div_ceil(all_lines, lines) * across, &[a.memory, b.memory, out.memory], &args);
         Ok(())
     }
@@ -82,7 +91,7 @@ pub fn rank_update(call: &mut Call, alpha: f32, [x, y]: [Vector; 2], both_ways: 
     let [by_line, along] = if a.by_columns { [y, x] } else { [x, y] }.map(|v| v.column().transposed());
     let by_line = contiguous(call, by_line, if both_ways { a.shape.lines } else { 1 })?;
     let along = contiguous(call, along, a.shape.lines)?;
-    Rule::new(if both_ways { "RULE_RANK2" } else { "RULE_RANK1" }, [by_line, along]).run(call, (alpha, 1.0, a))
+    Rule::new(("RULE_RANK", 1 + i64::from(both_ways)), [by_line, along]).run(call, (alpha, 1.0, a))
 }
 
 /// to = alpha from, for dense matrices of halves or floats. With alpha = 0, `from` is not read.
@@ -92,7 +101,7 @@ pub fn copy(call: &mut Call, alpha: f32, from: Matrix, to: Matrix) -> Result<()>
     let flip = if is_thin(to) { to.cols() < to.rows() } else { to.by_columns };
     let (from, to) = (from.transposed_if(flip), to.transposed_if(flip).by_rows());
     if alpha == 0.0 || !from.by_columns || to.rows() < 8 || to.is_empty() {
-        return Rule::new("RULE_SUM", [from.by_rows(); 2]).run(call, (alpha, 0.0, to));
+        return Rule::new(SUM, [from.by_rows(); 2]).run(call, (alpha, 0.0, to));
     }
     let kernel = call.kernel(&TRANSPOSE.with(&[("A_SIZE", from.ty.bytes()), ("OUT_SIZE", to.ty.bytes())]))?;
     let side = 16 * call.profile().width();
@@ -126,14 +135,10 @@ pub fn through_slices(
     let mut partial = call.scratch_matrices(Type::F32, [out.rows(), out.cols()], slices)?;
     (partial.shape.below, partial.shape.above) = (out.shape.below, out.shape.above);
     produce(call, (1.0, 0.0, partial));
-    Rule { slices, ..Rule::new("RULE_SUM", [partial; 2]) }.run(call, output)
-}
-
-pub fn im2col(call: &mut Call, conv: Conv, image: Matrix, patches: Matrix) -> Result<()> {
-    Rule { conv, ..Rule::new("RULE_IM2COL", [image; 2]) }.run(call, (1.0, 0.0, patches))
+    Rule { slices, ..Rule::new(SUM, [partial; 2]) }.run(call, output)
 }
 
 /// Adds each element of `patches` to the pixel that it stands for.
 pub fn col2im(call: &mut Call, conv: Conv, patches: Matrix, image: Matrix) -> Result<()> {
-    Rule { conv, ..Rule::new("RULE_COL2IM", [patches; 2]) }.run(call, (1.0, 1.0, image))
+    Rule { conv, ..Rule::new(("RULE_COL2IM", 1), [patches; 2]) }.run(call, (1.0, 1.0, image))
 }
