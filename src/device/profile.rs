@@ -20,11 +20,6 @@ impl Profile {
         if device.is_cpu || device.max_group < MIN_GROUP { Self::Cpu } else { Self::Gpu }
     }
 
-    /// The elements in one vector; `W` in the kernels.
-    pub fn width(self) -> i64 {
-        self.pick(16, 8)
-    }
-
     pub fn pick<T>(self, cpu: T, gpu: T) -> T {
         if self == Self::Cpu { cpu } else { gpu }
     }
@@ -38,8 +33,8 @@ impl Profile {
         // Macros cannot decide this: Oclgrind compiles `__builtin_prefetch` and then cannot run it.
         let known = ["Portable Computing Language", "Intel"].iter().any(|name| device.platform.contains(name));
         let cpu = self == Self::Cpu;
-        // PoCL prints warnings on the caller's stderr unless given -w.
         let builtins = cpu && device.is_cpu && known;
+        // PoCL prints warnings on the caller's stderr unless given -w.
         format!("-w -DCPU={} -DBUILTINS={} -DNATIVE_WIDTH={}", u8::from(cpu), u8::from(builtins), device.float_width)
     }
 }

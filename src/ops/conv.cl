@@ -55,20 +55,32 @@ INLINE Patches patches_at(Conv conv, int column) {
     return p;
 }
 
-// What one tap sees in each patch: 0 in the padding.
-INLINE halves sample(Matrix image, Conv conv, Patches p, Tap t) {
-    if (t.channel >= conv.channels) return 0;
-    int dy = reach(conv, conv.y, t.y), dx = reach(conv, conv.x, t.x);
+// Where one tap of W patches falls in any channel.
+typedef struct {
+    // A lane in the padding has the offset 0, so that it may be read and dropped.
+    int_parts offsets;
+    halves mask;
+    int first, step;
+} Window;
+
+INLINE Window window_of(Conv conv, Patches p, Tap t) {
+    int dy = reach(conv, conv.y, t.y), dx = reach(conv, conv.x, t.x), shift = dy * conv.x.size + dx;
     ints live = p.wanted & (AS(uint, p.y + dy) < (uint)conv.y.size) & (AS(uint, p.x + dx) < (uint)conv.x.size);
-    long start = t.channel * (conv.y.size * conv.x.size) + dy * conv.x.size + dx;
-    if (p.step == 1) return load_live_halves(image, start + p.offset.s0, live);
-    halves mask = AS(ushort, CONVERT(short, live));
-    if (BUILTINS && p.step == 2 && start + p.offset.s0 >= 0 && start + p.offset.s0 + 2 * W <= image.is.end)
-        return load_alternate_ushort((global ushort *)image.start + start + p.offset.s0) & mask;
-    // A lane that is not live reads the image's first element of this channel, and drops it.
-    int_parts at = {live ? p.offset : -(dy * conv.x.size + dx)};
-#define SAMPLED(j) ((global ushort *)image.start)[start + at.lane[j]]
-    return (halves)(EACH_LANE(SAMPLED)) & mask;
+    Window w = {{live & (p.offset + shift)}, AS(ushort, CONVERT(short, live)), p.offset.s0 + shift, p.step};
+    return w;
+}
+
+// What it sees in one channel: 0 in the padding.
+INLINE halves sample(Matrix image, Conv conv, Window w, long channel) {
+    if (channel >= conv.channels) return 0;
+    long plane = channel * (conv.y.size * conv.x.size), start = plane + w.first;
+    global const ushort *pixels = (global ushort *)image.start;
+    if (start >= 0 && start + 2 * W <= image.is.end) {
+        if (w.step == 1) return load_whole_ushort(pixels + start) & w.mask;
+        if (w.step == 2 && BUILTINS) return load_alternate_ushort(pixels + start) & w.mask;
+    }
+#define SAMPLED(j) pixels[plane + w.offsets.lane[j]]
+    return (halves)(EACH_LANE(SAMPLED)) & w.mask;
 }
 
 // For W pixels of an image's row r from x on, the sum of every element of `patches` that was taken from them.

@@ -65,31 +65,23 @@ typedef union {
 } int_parts;
 
 // The elements from p on in the live lanes, and 0 in the other lanes, for which nothing is read.
-RARE void pick(words *bits, global uchar *p, int size, const ints *lanes) {
+RARE void pick(floats *x, global uchar *p, int size, const ints *lanes) {
     int_parts live = {*lanes};
-    *bits = (words)(EACH_LANE(PICKED));
+    words bits = (words)(EACH_LANE(PICKED));
+    *x = size == 2 ? widen(CONVERT(ushort, bits)) : AS(float, bits);
 }
 
 // W neighbours from `position` on, with 0 in the lanes that are not live. Those may hold anything, so they are
 // cleared before they are converted.
-INLINE halves load_live_halves(Matrix m, long position, ints live) {
-    global uchar *p = m.start + position * 2;
-    if (position >= m.is.begin && position + W <= m.is.end)
-        return load_whole_ushort((global ushort *)p) & AS(ushort, CONVERT(short, live));
-    words bits;
-    ints lanes = live;
-    pick(&bits, p, 2, &lanes);
-    return CONVERT(ushort, bits);
-}
-
 INLINE floats load_live(Matrix m, long position, ints live) {
-    if (m.is.size == 2) return widen(load_live_halves(m, position, live));
-    global uchar *p = m.start + position * 4;
-    if (position >= m.is.begin && position + W <= m.is.end) return AS(float, load_whole_uint((global uint *)p) & AS(uint, live));
-    words bits;
+    global uchar *p = m.start + position * m.is.size;
+    if (position >= m.is.begin && position + W <= m.is.end)
+        return m.is.size == 2 ? widen(load_whole_ushort((global ushort *)p) & AS(ushort, CONVERT(short, live)))
+                              : AS(float, load_whole_uint((global uint *)p) & AS(uint, live));
+    floats x;
     ints lanes = live;
-    pick(&bits, p, 4, &lanes);
-    return AS(float, bits);
+    pick(&x, p, m.is.size, &lanes);
+    return x;
 }
 
 // W elements of line r from column c on, with 0 for those that are not stored.
@@ -140,6 +132,9 @@ INLINE void load_columns(halves columns[8], Matrix m, long r, long c) {
     else {                                                                                                     \
         uint_parts lines_[W];                                                                                  \
         NO_UNROLL_ON_CPU for (int j_ = 0; j_ < W; j_++) lines_[j_].all = AS(uint, load_stored(m, r + j_, c));  \
-        NO_UNROLL_ON_CPU for (int j_ = 0; j_ < W; j_++) use(j_, AS(float, (words)(EACH_LANE(IN_COLUMN))));     \
+        NO_UNROLL_ON_CPU for (int j_ = 0; j_ < W; j_++) {                                                      \
+            floats column_ = AS(float, (words)(EACH_LANE(IN_COLUMN)));                                         \
+            use(j_, column_);                                                                                  \
+        }                                                                                                      \
     }
 #define IN_COLUMN(line) lines_[line].lane[j_]

@@ -67,11 +67,15 @@ RARE void pack(global floats *to, bool is_a, const Factor *f, const Range *rows,
 
 INLINE void pack_patches(global floats *to, Matrix image, Conv conv, Range k, Range columns) {
     Tap first = tap_at(conv, k.from);
+    int taps = conv.y.taps * conv.x.taps, steps = k.to - k.from;
     for (int j = 0; j * W < columns.to - columns.from; j++) {
         Patches patches = patches_at(conv, columns.from + j * W);
         Tap tap = first;
-        for (int i = 0; i < k.to - k.from; i++, tap = next_tap(conv, tap))
-            to[place(false, i, j)] = widen(sample(image, conv, patches, tap));
+        for (int number = 0; number < min(taps, steps); number++, tap = next_tap(conv, tap)) {
+            Window window = window_of(conv, patches, tap);
+            for (long i = number, channel = tap.channel; i < steps; i += taps, channel++)
+                to[place(false, i, j)] = widen(sample(image, conv, window, channel));
+        }
     }
 }
 

@@ -17,7 +17,8 @@ INLINE floats fetch(Factor f, long outer, long k, int side, int index) {
 
 INLINE floats fetch_patches(Matrix image, Conv conv, long outer, long k, int index) {
     int number = index * GROUP + get_local_id(0);
-    return widen(sample(image, conv, patches_at(conv, outer + number % ACROSS * W), tap_at(conv, k + number / ACROSS)));
+    Tap tap = tap_at(conv, k + number / ACROSS);
+    return widen(sample(image, conv, window_of(conv, patches_at(conv, outer + number % ACROSS * W), tap), tap.channel));
 }
 
 // A step of k in local memory has every item's first four floats and then every item's second four, so that

@@ -1,4 +1,4 @@
-//! Writes out an image's patches. They are taken column by column, since finding a patch costs more than a tap.
+//! Writes out an image's patches.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -10,8 +10,8 @@ use crate::view::{Matrix, Shape, div_ceil};
 
 const SOURCE: Source = Source { kernel: "im2col", files: &[MATRIX_CL, CONV_CL, include_str!("im2col.cl")] };
 
-/// About how many rows of patches are written side by side, each a stream of its own.
-const ROWS: i64 = 9;
+/// Finding where a tap falls costs as much as copying it in this many channels.
+const CHANNELS: i64 = 16;
 
 /// `Args` in `im2col.cl`.
 #[repr(C)]
@@ -29,12 +29,12 @@ pub fn im2col(call: &mut Call, conv: Conv, image: Matrix, patches: Matrix) -> Re
         return Ok(());
     }
     let kernel = call.kernel(&SOURCE.with(&[]))?;
-    let (channels, columns) = (div_ceil(ROWS, conv.taps()), call.profile().pick(4096, 8 * kernel.group));
+    let (channels, columns) = (CHANNELS, call.profile().pick(4096, 8 * kernel.group));
     let across = div_ceil(patches.cols(), columns);
     let args = Args { shapes: [image.shape, patches.shape], conv, channels, columns, across };
     call.launch(
         &kernel,
-        div_ceil(patches.rows(), channels * conv.taps()) * across,
+        div_ceil(patches.rows(), channels * conv.taps()) * conv.taps() * across,
         &[image.memory, patches.memory],
         &args,
     );

@@ -42,6 +42,7 @@ struct Args {
 struct TransposeArgs {
     shapes: [Shape; 2],
     across: i64,
+    streaming: i64,
     alpha: f32,
     unused: f32,
 }
@@ -104,9 +105,11 @@ pub fn copy(call: &mut Call, alpha: f32, from: Matrix, to: Matrix) -> Result<()>
         return Rule::new(SUM, [from.by_rows(); 2]).run(call, (alpha, 0.0, to));
     }
     let kernel = call.kernel(&TRANSPOSE.with(&[("A_SIZE", from.ty.bytes()), ("OUT_SIZE", to.ty.bytes())]))?;
-    let side = 16 * call.profile().width();
+    // `SIDE` in the kernel.
+    let side = if call.profile() == Profile::Cpu && to.ty == Type::F16 { 256 } else { 128 };
+    let streaming = (to.rows() * to.cols() * to.ty.bytes() >= STREAMING_BYTES).into();
     let across = div_ceil(to.cols(), side);
-    let args = TransposeArgs { shapes: [from.shape, to.shape], across, alpha, unused: 0.0 };
+    let args = TransposeArgs { shapes: [from.shape, to.shape], across, streaming, alpha, unused: 0.0 };
     call.launch(&kernel, div_ceil(to.rows(), side) * across, &[from.memory, to.memory], &args);
     Ok(())
 }
