@@ -45,10 +45,10 @@ test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/test-stand-in $(BIN
 test: ## runs all tests but the slow ones
 	@scripts/setup test
 	@$(MAKE) --no-print-directory -j2 test-programs
-	tests/run $(TARGET) host device guest simulator stand-in install
+	tests/run $(TARGET) host device runtime guest cache simulator stand-in install docs
 
 test-device: test-programs ## runs only the tests that depend on the OpenCL runtime
-	tests/run $(TARGET) device
+	tests/run $(TARGET) device runtime
 
 test-slow: ## all 2^32 floats, all 2^32 pairs of halves, and sizes past 2^31; needs 10 GiB
 	@scripts/setup demo
@@ -94,6 +94,10 @@ $(BIN)/routines.o: tests/c/routines.c $(wildcard tests/c/*.h) $(HEADERS) | libra
 
 $(BIN)/test-%: tests/c/%.c $(BIN)/routines.o
 	$(CC) -std=c11 $(CFLAGS) $(STRICT) $^ -o $@ $(LINK) -lOpenCL
+
+# Not linked to halfcl, or it could not unload it.
+$(BIN)/test-unload: tests/c/unload.c $(HEADERS) | libraries
+	$(CC) -std=c11 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
 
 $(BIN)/%.so: tests/preload/%.c tests/c/layer.h | libraries
 	$(CC) -std=c11 $(CFLAGS) $(STRICT) -shared -fPIC $< -o $@ -ldl -Wl,--no-as-needed -lOpenCL

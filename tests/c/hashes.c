@@ -1,0 +1,118 @@
+/* The routines that promise the same bits everywhere give one hash each: on any device, in either profile, at any
+ * offset and increment. The device tests show on the CPU runtimes that those bits are the right ones. */
+#include <inttypes.h>
+
+#include "routines.h"
+
+enum { LONGEST = 300007, ROOM = 3 * LONGEST + 8 };
+static const size_t LENGTHS[] = {1, 17, 1000, 2049, 8193, 65536, 70001, LONGEST};
+
+static halfcl_handle h;
+static cl_mem x, y, z;
+/* The layout under test, and the current length. */
+static size_t offset, n;
+static ptrdiff_t inc;
+
+#define X x, offset, inc
+#define Y y, offset, inc
+#define Z z, offset, inc
+#define RUN(name, ...) CHECK(halfcl_##name(h, __VA_ARGS__, 0, NULL, NULL))
+
+static size_t place(size_t i) { return offset + (inc < 0 ? (n - 1 - i) * -inc : i * inc); }
+
+/* Finite halves of every size, or floats from subnormal to beyond half's range. */
+static void fill(cl_mem buffer, size_t size, uint64_t seed) {
+    static cl_uint words[ROOM];
+    for (size_t i = 0; i < n; i++) {
+        uint64_t drawn = next_random(&seed), sign = drawn >> 40 & 1;
+        cl_half half = sign << 15 | drawn % 0x7c00;
+        cl_uint word = sign << 31 | (i % 9 ? 0x32000000 + drawn % 0x17000000 : drawn % 0x1000000);
+        memcpy((char *)words + place(i) * size, size == 2 ? (void *)&half : &word, size);
+    }
+    CHECK(clEnqueueWriteBuffer(halfcl_queue(h), buffer, CL_TRUE, 0, (3 * n + 8) * size, words, 0, NULL, NULL));
+}
+
+/* Adds the halves of a vector, with every NaN made the same. */
+static void add_halves(uint64_t *hash, cl_mem buffer) {
+    static cl_half halves[ROOM];
+    CHECK(clEnqueueReadBuffer(halfcl_queue(h), buffer, CL_TRUE, 0, (3 * n + 8) * 2, halves, 0, NULL, NULL));
+    for (size_t i = 0; i < n; i++) {
+        cl_half half = (halves[place(i)] & 0x7fff) > 0x7c00 ? 0x7e00 : halves[place(i)];
+        *hash = hash_bytes(*hash, &half, 2);
+    }
+}
+
+static void add_word(uint64_t *hash) {
+    cl_uint word;
+    CHECK(clEnqueueReadBuffer(halfcl_queue(h), z, CL_TRUE, 0, 4, &word, 0, NULL, NULL));
+    *hash = hash_bytes(*hash, &word, 4);
+}
+
+static void casts(uint64_t *hash) {
+    fill(x, 4, n);
+    for (halfcl_rounding mode = 0; mode <= HALFCL_ROUND_SATURATE; mode++) {
+        RUN(cast, n, HALFCL_F32, X, HALFCL_F16, Y, mode), add_halves(hash, y);
+        RUN(cast, n, HALFCL_F16, Y, HALFCL_F32, Z, mode);
+        RUN(cast, n, HALFCL_F32, Z, HALFCL_F16, Y, HALFCL_ROUND_UP), add_halves(hash, y);
+    }
+}
+
+static void level1(uint64_t *hash) {
+    RUN(axpy, n, 0.3f, X, Y), add_halves(hash, y);
+    RUN(axpby, n, -1.7f, X, 0.01f, Y), add_halves(hash, y);
+    RUN(scal, n, 1e-3f, X), add_halves(hash, x);
+    RUN(rot, n, X, Y, 0.6f, 0.8f), add_halves(hash, x), add_halves(hash, y);
+}
+
+static void reductions(uint64_t *hash) {
+    RUN(dot, n, X, Y, HALFCL_F32, z, 0), add_word(hash);
+    RUN(sum, n, X, HALFCL_F32, z, 0), add_word(hash);
+    RUN(asum, n, X, HALFCL_F32, z, 0), add_word(hash);
+    RUN(nrm2, n, X, HALFCL_F32, z, 0), add_word(hash);
+    RUN(amax, n, X, HALFCL_U32, z, 0), add_word(hash);
+    RUN(argmin, n, X, HALFCL_U32, z, 0), add_word(hash);
+}
+
+static void maths(uint64_t *hash) {
+    for (int op = HALFCL_UNARY_NEG; op <= HALFCL_UNARY_SOFTPLUS; op++) RUN(unary, op, n, X, Z), add_halves(hash, z);
+    for (int op = HALFCL_BINARY_ADD; op <= HALFCL_BINARY_MAX; op++) RUN(binary, op, n, X, Y, Z), add_halves(hash, z);
+}
+
+static void random_numbers(uint64_t *hash) { RUN(random_uniform, n, 2027, n, Z), add_halves(hash, z); }
+
+static const struct {
+    const char *name;
+    void (*add)(uint64_t *);
+    uint64_t expected;
+} FAMILIES[] = {
+    {"casts", casts, 0x0u},
+    {"level 1", level1, 0x1u},
+    {"reductions", reductions, 0x2u},
+    {"maths", maths, 0x3u},
+    {"random numbers", random_numbers, 0x4u},
+};
+
+int main(void) {
+    CHECK(halfcl_create_default(&h));
+    x = new_buffer(halfcl_context(h), 4 * ROOM, NULL);
+    y = new_buffer(halfcl_context(h), 4 * ROOM, NULL);
+    z = new_buffer(halfcl_context(h), 4 * ROOM, NULL);
+    int wrong = 0;
+    for (size_t f = 0; f < sizeof FAMILIES / sizeof *FAMILIES; f++) {
+        printf("%-14s", FAMILIES[f].name);
+        for (int layout = 0; layout < 4; layout++) {
+            offset = (size_t[]){0, 3, 1, 8}[layout];
+            inc = (ptrdiff_t[]){1, 1, -1, 3}[layout];
+            uint64_t hash = 1;
+            for (size_t l = 0; l < sizeof LENGTHS / sizeof *LENGTHS; l++) {
+                n = LENGTHS[l];
+                fill(x, 2, n), fill(y, 2, n + 1);
+                FAMILIES[f].add(&hash);
+            }
+            wrong += hash != FAMILIES[f].expected;
+            printf(" %016" PRIx64 "%s", hash, hash == FAMILIES[f].expected ? "" : " (WRONG)");
+        }
+        puts("");
+    }
+    return wrong != 0;
+}

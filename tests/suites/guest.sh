@@ -1,0 +1,34 @@
+# shellcheck shell=bash disable=SC2154 # tests/run sets the variables.
+# On PoCL: lifetime, a failing or worse driver, extreme arguments, the cache of programs, and the examples.
+
+export HALFCL_DEVICE='portable COMPUTING'
+layer=OPENCL_DYLIB_PATH=$bin/layer.so
+
+# Shows that the trap tests would notice: 136 is death by SIGFPE.
+prints '^136$' bash -c "exec 2>/dev/null; $bin/test-traps control; echo \$?"
+
+passes "$bin/test-lifetime"
+passes env POCL_DEVICES='pthread pthread' "$bin/test-queues" two-devices
+passes env "$layer" HALFCL_CACHE_DIR= "$bin/test-driver" failures
+passes env "$layer" "$bin/test-driver" frugality
+robustness() {
+    passes env "$layer" "$bin/test-driver" warm-up
+    passes "$bin/test-extremes" 400
+    passes env "$layer" HALFCL_CACHE_DIR= LAYER_TRUNCATES=1 LAYER_OPTIONS=-cl-denorms-are-zero LAYER_GROUP=32 "$bin/test-hashes"
+}
+in_both_profiles robustness
+prints ', 1 in integers' env "$layer" HALFCL_CACHE_DIR= LAYER_TRUNCATES=1 "$bin/test-driver" axpy
+
+prints 'largest magnitude is y\[12345678\] = -599' "$bin/axpy_amax"
+prints 'largest at index 3' "$bin/own_queue"
+prints 'At scale 16384 a weight goes from 3 to 2.625' "$bin/training_step"
+prints '00 -> 0, 01 -> 1, 10 -> 1, 11 -> 0' "$bin/two_layers"
+prints '13818 points never escape' "$bin/julia" "$temp/julia.pgm"
+prints 'make 8000 in all' "$bin/histogram"
+
+# The driver's own leaks are not halfcl's. The layer has counted halfcl's references to its objects.
+printf 'leak:%s\n' libpocl libLLVM libclang libOpenCL libhwloc >"$temp/driver-leaks"
+for example in own_queue training_step two_layers histogram; do
+    cc -fsanitize=address -Iinclude "examples/$example.c" -o "$temp/$example" "$bin/libhalfcl.so.0" -Wl,-rpath,"$bin" -lOpenCL
+    passes env LSAN_OPTIONS="suppressions=$temp/driver-leaks:use_tls=0" "$temp/$example"
+done

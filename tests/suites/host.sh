@@ -1,0 +1,21 @@
+# shellcheck shell=bash disable=SC2154 # tests/run sets the variables.
+# What needs no device: conversion, the ABI, and how settings and a missing OpenCL are reported.
+
+passes cargo test --locked --lib --test conversion --test abi
+
+for isa in portable AVX2 ' avx-512' ''; do
+    prints '^saturate 1.00098 -2048 0 65504' env HALFCL_ISA="$isa" "$bin/convert"
+done
+refuses 'HALFCL_ISA is "sse", but must be one of: portable, avx2, avx512' env HALFCL_ISA=sse "$bin/convert"
+prints 'is the half 0x34cd' valgrind -q --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=definite "$bin/convert"
+if ldd "$bin/convert" | grep -i opencl; then fail "conversion alone links OpenCL"; fi
+
+refuses 'create_default: no OpenCL library' env OPENCL_DYLIB_PATH=/no/such/library.so "$bin/activations"
+refuses 'create_default: no OpenCL device' env OCL_ICD_VENDORS="$temp" "$bin/activations"
+refuses 'HALFCL_DEVICE is "abacus", which matches no usable device; the devices are: .' env HALFCL_DEVICE=abacus "$bin/activations"
+refuses 'HALFCL_PROFILE is "fpga", but must be one of: cpu, gpu' env HALFCL_PROFILE=fpga "$bin/activations"
+
+for header in include/halfcl.h include/halfcl_convert.h; do
+    passes cc -std=c99 -Wall -Wextra -Werror -pedantic -fsyntax-only -x c "$header"
+    passes c++ -std=c++11 -Wall -Wextra -Werror -pedantic -fsyntax-only -x c++ "$header"
+done
