@@ -114,18 +114,20 @@ INLINE global uchar *element(Vector v, long i) { return v.start + i * v.inc * v.
 INLINE int lanes_for(long left) { return (int)min(left, (long)W); }
 
 INLINE halves load_bits(Vector v, long i, int count) {
-    return load_ushort((global ushort *)element(v, i), v.inc, count);
+    return load_ushort((global ushort *)v.start + i * v.inc, v.inc, count);
 }
 
-// Loads halves or floats, as floats.
+// Loads halves or floats, as floats. Each size has an address of its own: given one, compilers read it both ways
+// before they choose, and part of a float may look like a signalling NaN in half.
 INLINE floats load(Vector v, long i, int count) {
     if (v.size == 2) return widen(load_bits(v, i, count));
-    return AS(float, load_uint((global uint *)element(v, i), v.inc, count));
+    return AS(float, load_uint((global uint *)v.start + i * v.inc, v.inc, count));
 }
 
 INLINE float load_one(Vector v, long i) {
-    if (v.size == 4) return *(global float *)element(v, i);
-    return widen((halves)(*(global ushort *)element(v, i))).s0;
+    if (v.size == 4) return ((global float *)v.start)[i * v.inc];
+    ushort bits = ((global ushort *)v.start)[i * v.inc];
+    return widen((halves)bits).s0;
 }
 
 INLINE void store(floats x, Vector v, long i, int count) {

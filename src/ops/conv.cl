@@ -97,7 +97,7 @@ INLINE floats gather_patches(Matrix patches, Conv conv, long r, int x) {
             int left = x + conv.x.pad - reach(conv, conv.x, tx);
             int first = conv.x.stride == 1 ? left : (left + (left > 0 ? conv.x.stride - 1 : 0)) / conv.x.stride;
             long start = line_start(patches, (channel * conv.y.taps + ty) * conv.x.taps + tx) + row * conv.x.outputs;
-            floats found = load_live(patches, start + first, AS(uint, first + LANES) < (uint)conv.x.outputs);
+            floats found = load_live(patches, start + first, range(0, conv.x.outputs), first);
             sum += conv.x.stride == 1 ? found : phase == first * conv.x.stride - left ? shuffle(found, AS(uint, turn)) : 0.0f;
         }
     }

@@ -58,29 +58,36 @@ INLINE Range stored_in_all(Matrix m, long r, long count) {
 
 INLINE Range stored(Matrix m, long r) { return stored_in_all(m, r, 1); }
 
-#define PICKED(j) (live.lane[j] ? size == 2 ? ((global ushort *)p)[j] : ((global uint *)p)[j] : 0u)
 typedef union {
     ints all;
     int lane[W];
 } int_parts;
 
-// The elements from p on in the live lanes, and 0 in the other lanes, for which nothing is read.
-RARE void pick(floats *x, global uchar *p, int size, const ints *lanes) {
-    int_parts live = {*lanes};
-    words bits = (words)(EACH_LANE(PICKED));
-    *x = size == 2 ? widen(CONVERT(ushort, bits)) : AS(float, bits);
+// `load_live` for the ends of a matrix. It reads nothing for the other lanes.
+RARE void pick(floats *x, global uchar *start, long position, int size, int from, int to) {
+#define PICKED(T, j) (j >= from && j < to ? ((global T *)start)[position + j] : (T)0)
+#define PICKED_HALF(j) PICKED(ushort, j)
+#define PICKED_FLOAT(j) PICKED(float, j)
+    *x = size == 2 ? widen((halves)(EACH_LANE(PICKED_HALF))) : (floats)(EACH_LANE(PICKED_FLOAT));
 }
 
-// W neighbours from `position` on, with 0 in the lanes that are not live. Those may hold anything, so they are
-// cleared before they are converted.
-INLINE floats load_live(Matrix m, long position, ints live) {
-    global uchar *p = m.start + position * m.is.size;
-    if (position >= m.is.begin && position + W <= m.is.end)
-        return m.is.size == 2 ? widen(load_whole_ushort((global ushort *)p) & AS(ushort, CONVERT(short, live)))
-                              : AS(float, load_whole_uint((global uint *)p) & AS(uint, live));
+// Masks come from a table. Given a comparison, compilers convert first and choose afterwards.
+#define CLEAR(j) 0
+#define SET(j) 0xffff
+constant ushort STEP_MASK[2 * W] = {EACH_LANE(CLEAR), EACH_LANE(SET)};
+
+// W neighbours from `position` on, standing for columns c onwards, with 0 for those outside `live`. Those may hold
+// a signalling NaN, so they are cleared before they are converted. As in `load`, each size has its own address.
+INLINE floats load_live(Matrix m, long position, Range live, long c) {
+    int from = clamp(live.from - c, 0L, (long)W), to = clamp(live.to - c, 0L, (long)W);
+    if (position >= m.is.begin && position + W <= m.is.end) {
+        if (m.is.size == 4) return AS(float, load_whole_uint((global uint *)m.start + position) & AS(uint, lanes_in(live, c)));
+        halves bits = load_whole_ushort((global ushort *)m.start + position);
+        if (to - from < W) bits &= VLOAD(0, STEP_MASK + W - from) & ~VLOAD(0, STEP_MASK + W - to);
+        return widen(bits);
+    }
     floats x;
-    ints lanes = live;
-    pick(&x, p, m.is.size, &lanes);
+    pick(&x, m.start, position, m.is.size, from, to);
     return x;
 }
 
@@ -88,7 +95,7 @@ INLINE floats load_live(Matrix m, long position, ints live) {
 INLINE floats load_stored(Matrix m, long r, long c) {
     Range columns = stored(m, r);
     if (c >= columns.to || c + W <= columns.from) return 0.0f;
-    return load_live(m, line_start(m, r) + c, lanes_in(columns, c));
+    return load_live(m, line_start(m, r) + c, columns, c);
 }
 
 INLINE bool holds(Range r, long c) { return c >= r.from && c + W <= r.to; }

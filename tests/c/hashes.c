@@ -85,11 +85,11 @@ static const struct {
     void (*add)(uint64_t *);
     uint64_t expected;
 } FAMILIES[] = {
-    {"casts", casts, 0x0u},
-    {"level 1", level1, 0x1u},
-    {"reductions", reductions, 0x2u},
-    {"maths", maths, 0x3u},
-    {"random numbers", random_numbers, 0x4u},
+    {"casts", casts, 0xd0b7c0e26d6b5c4du},
+    {"level 1", level1, 0xa1d57b8c62d480aau},
+    {"reductions", reductions, 0x23c6bf53ab6f5c10u},
+    {"maths", maths, 0x1c58f8fe6c74d43eu},
+    {"random numbers", random_numbers, 0xa9c2e02a587924ffu},
 };
 
 int main(void) {

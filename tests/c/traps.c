@@ -23,9 +23,17 @@ static void flush_subnormals(void) { __builtin_aarch64_set_fpcr(__builtin_aarch6
 enum { TRAPS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW };
 
 static void run_everything(halfcl_handle h) {
-    for (size_t side = 9; side <= LARGE_SIDE; side += 146) {
+    for (size_t side = 19; side <= LARGE_SIDE; side += LARGE_SIDE - 19) {
         Call call = new_call(h, side);
-        for (int routine = 0; routine < routine_count(); routine++) result_of(routine, &call);
+        for (int routine = 0; routine < routine_count(); routine++) {
+            /* Wild calls add the other layouts and transpositions, and increments of 0, -1 and more. */
+            for (call.wild = side + routine; side < 100 && next_random(&call.wild) % 60;) {
+                run_routine(routine, &call);
+                CHECK(halfcl_fill(h, bytes_for(side) / 2, 0.5f, call.out, 0, 1, 0, NULL, NULL));
+            }
+            call.wild = 0;
+            result_of(routine, &call);
+        }
         release_call(&call);
     }
 }

@@ -69,8 +69,9 @@ INLINE void along(floats sums[VECTORS], Job job, long r) {
             UNROLL for (int l = 0; l < LINES; l++) {
                 if (r + l >= job.outputs.to) continue;
                 // An absent element is not a 0: times an infinite x, that would be NaN.
-                ints live = lanes_in(overlap(stored(job.a, r + l), job.inner), c);
-                floats a = load_live(job.a, line_start(job.a, r + l) + c, live);
+                Range columns = overlap(stored(job.a, r + l), job.inner);
+                ints live = lanes_in(columns, c);
+                floats a = load_live(job.a, line_start(job.a, r + l) + c, columns, c);
                 UNROLL for (int v = 0; v < VECTORS; v++) dots[v][l] = add_products(a, live ? x[v] : 0.0f, dots[v][l]);
             }
             c += step;
@@ -113,7 +114,7 @@ INLINE void add_lines(floats sums[RUN][VECTORS], Job job, long r, floats x[VECTO
         UNROLL for (int l = 0; l < LINES; l++) {
             if (r + l >= job.a.is.lines) continue;
             ints live = lanes_in(stored(job.a, r + l), c);
-            floats a = load_live(job.a, line_start(job.a, r + l) + c, live);
+            floats a = load_live(job.a, line_start(job.a, r + l) + c, stored(job.a, r + l), c);
             UNROLL for (int v = 0; v < VECTORS; v++) sum[v] = multiply_add(a, live ? x[v][l] : 0.0f, sum[v]);
         }
         UNROLL for (int v = 0; v < VECTORS; v++) SUMS[v] = sum[v];
