@@ -13,9 +13,21 @@
 #define STORE_ANYWHERE(T, v, p) VSTORE(v, 0, p)
 #endif
 
-// A GPU moves 16 bytes at once only through a pointer of that alignment, which vloadN does not promise. The test
-// is on the address, because a buffer on host memory may itself be under-aligned.
-#define ALIGNED(p) (!CPU && (size_t)(p) % 16 == 0)
+// A GPU moves 16 bytes at once only through a pointer of that alignment. The test is on the address, because a
+// buffer on host memory may itself be under-aligned. Elsewhere it goes lane by lane: given vloadN as the other
+// branch, compilers merge the two into the slower one.
+#define MOVES_WHOLE(p) (CPU || (size_t)(p) % 16 == 0)
+
+// The same bits as a cast gives, by a way that compilers do not see through. PTX cannot move eight 16-bit lanes at
+// once, so after a cast there would be two moves of 8 bytes.
+INLINE ushort8 unpacked(uint4 quad) {
+    ushort8 lanes;
+    lanes.even = convert_ushort4(quad);
+    lanes.odd = convert_ushort4(quad >> 16);
+    return lanes;
+}
+
+INLINE uint4 packed(ushort8 lanes) { return convert_uint4(lanes.even) | convert_uint4(lanes.odd) << 16; }
 
 #if CPU
 // Of vectors that start at elements 0, 16 and 30, and of alternate elements from 0 and 30.
@@ -46,15 +58,19 @@ INLINE void fetch_strided(global uchar *p, long step) {
         uint4 quad[W * sizeof(T) / 16];                                                                        \
     } T##_parts;                                                                                               \
     INLINE VECTOR(T) load_whole_##T(global const T *p) {                                                       \
-        if (!ALIGNED(p)) return LOAD_ANYWHERE(T, p);                                                           \
+        if (CPU) return LOAD_ANYWHERE(T, p);                                                                   \
         T##_parts parts;                                                                                       \
-        UNROLL for (int j = 0; j < W * sizeof(T) / 16; j++) parts.quad[j] = ((global const uint4 *)p)[j];      \
+        UNROLL for (int j = 0; j < W * sizeof(T) / 16; j++) {                                                  \
+            uint4 quad = ((global const uint4 *)p)[j];                                                         \
+            parts.quad[j] = sizeof(T) == 2 ? as_uint4(unpacked(quad)) : quad;                                  \
+        }                                                                                                      \
         return parts.all;                                                                                      \
     }                                                                                                          \
     INLINE void store_whole_##T(VECTOR(T) v, global T *p) {                                                    \
         T##_parts parts = {v};                                                                                 \
-        if (!ALIGNED(p)) STORE_ANYWHERE(T, v, p);                                                              \
-        else UNROLL for (int j = 0; j < W * sizeof(T) / 16; j++) ((global uint4 *)p)[j] = parts.quad[j];       \
+        if (CPU) STORE_ANYWHERE(T, v, p);                                                                      \
+        else UNROLL for (int j = 0; j < W * sizeof(T) / 16; j++)                                               \
+            ((global uint4 *)p)[j] = sizeof(T) == 2 ? packed(as_ushort8(parts.quad[j])) : parts.quad[j];       \
     }                                                                                                          \
     /* Reads the gaps too, which a race detector would object to. */                                           \
     INLINE VECTOR(T) load_alternate_##T(global const T *p) {                                                   \
@@ -74,15 +90,15 @@ INLINE void fetch_strided(global uchar *p, long step) {
         else UNROLL for (int j = 0; j < W; j++) if (j < count) p[j * inc] = v->lane[j];                        \
     }                                                                                                          \
     INLINE VECTOR(T) load_##T(global const T *p, long inc, int count) {                                        \
-        if (count == W && inc == 1) return load_whole_##T(p);                                                  \
-        if (count == W && inc == -1) return REVERSED(load_whole_##T(p - (W - 1)));                             \
+        if (count == W && inc == 1 && MOVES_WHOLE(p)) return load_whole_##T(p);                                \
+        if (count == W && inc == -1 && MOVES_WHOLE(p + 1)) return REVERSED(load_whole_##T(p - (W - 1)));       \
         if (count == W && inc == 2 && BUILTINS) return load_alternate_##T(p);                                  \
-        if (inc == 0) return *p;                                                                               \
+        if (CPU && inc == 0) return *p;                                                                        \
         VECTOR(T) v;                                                                                           \
         return gather_##T(&v, p, inc, count), v;                                                               \
     }                                                                                                          \
     INLINE void store_##T(VECTOR(T) v, global T *p, long inc, int count) {                                     \
-        if (count == W && inc == 1) return store_whole_##T(v, p);                                              \
+        if (count == W && inc == 1 && MOVES_WHOLE(p)) return store_whole_##T(v, p);                            \
         T##_parts parts = {v};                                                                                 \
         scatter_##T(&parts, p, inc, count);                                                                    \
     }

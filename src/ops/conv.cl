@@ -76,29 +76,44 @@ INLINE halves sample(Matrix image, Conv conv, Window w, long channel) {
     long plane = channel * (conv.y.size * conv.x.size), start = plane + w.first;
     global const ushort *pixels = (global ushort *)image.start;
     if (start >= 0 && start + 2 * W <= image.is.end) {
-        if (w.step == 1) return load_whole_ushort(pixels + start) & w.mask;
+        if (w.step == 1) return load_ushort(pixels + start, 1, W) & w.mask;
         if (w.step == 2 && BUILTINS) return load_alternate_ushort(pixels + start) & w.mask;
     }
 #define SAMPLED(j) pixels[plane + w.offsets.lane[j]]
     return (halves)(EACH_LANE(SAMPLED)) & w.mask;
 }
 
+// The first patch whose corner is not before `position`, counted from the padding's edge.
+INLINE int first_patch_from(Axis axis, int position) {
+    if (axis.stride <= 2) return (position + axis.stride - 1) >> (axis.stride - 1);
+    return (position + (position > 0 ? axis.stride - 1 : 0)) / axis.stride;
+}
+
+// Moves lane j to lane `phase` + j * `stride`, and clears the others.
+INLINE floats spread(floats x, int stride, int phase) {
+    if (stride == 1) return x;
+    floats out = 0.0f;
+    if (stride == 2 && phase == 0) out.even = x.lo;
+    else if (stride == 2) out.odd = x.lo;
+    uint_parts parts = {AS(uint, x)};
+    if (stride > 2) UNROLL for (int j = 0; j <= W / 3; j++)
+        out = LANES == (int)min(phase + (long)j * stride, (long)W) ? as_float(parts.lane[j]) : out;
+    return out;
+}
+
 // For W pixels of an image's row r from x on, the sum of every element of `patches` that was taken from them.
 INLINE floats gather_patches(Matrix patches, Conv conv, long r, int x) {
     long channel = r / conv.y.size;
     int y = r - channel * conv.y.size;
-    // Every stride-th pixel meets a tap, and those pixels' patches are neighbours.
-    ints turn = CONVERT(int, (CONVERT(float, LANES) + 0.5f) / (float)conv.x.stride), phase = LANES - turn * conv.x.stride;
     floats sum = 0.0f;
     for (int ty = 0; ty < conv.y.taps; ty++) {
-        int top = y + conv.y.pad - reach(conv, conv.y, ty), row = conv.y.stride == 1 ? top : top / conv.y.stride;
+        int top = y + conv.y.pad - reach(conv, conv.y, ty), row = first_patch_from(conv.y, top);
         if (top < 0 || row * conv.y.stride != top || row >= conv.y.outputs) continue;
         for (int tx = 0; tx < conv.x.taps; tx++) {
-            int left = x + conv.x.pad - reach(conv, conv.x, tx);
-            int first = conv.x.stride == 1 ? left : (left + (left > 0 ? conv.x.stride - 1 : 0)) / conv.x.stride;
+            int left = x + conv.x.pad - reach(conv, conv.x, tx), first = first_patch_from(conv.x, left);
             long start = line_start(patches, (channel * conv.y.taps + ty) * conv.x.taps + tx) + row * conv.x.outputs;
             floats found = load_live(patches, start + first, range(0, conv.x.outputs), first);
-            sum += conv.x.stride == 1 ? found : phase == first * conv.x.stride - left ? shuffle(found, AS(uint, turn)) : 0.0f;
+            sum += spread(found, conv.x.stride, first * conv.x.stride - left);
         }
     }
     return sum;

@@ -81,8 +81,8 @@ constant ushort STEP_MASK[2 * W] = {EACH_LANE(CLEAR), EACH_LANE(SET)};
 INLINE floats load_live(Matrix m, long position, Range live, long c) {
     int from = clamp(live.from - c, 0L, (long)W), to = clamp(live.to - c, 0L, (long)W);
     if (position >= m.is.begin && position + W <= m.is.end) {
-        if (m.is.size == 4) return AS(float, load_whole_uint((global uint *)m.start + position) & AS(uint, lanes_in(live, c)));
-        halves bits = load_whole_ushort((global ushort *)m.start + position);
+        if (m.is.size == 4) return AS(float, load_uint((global uint *)m.start + position, 1, W) & AS(uint, lanes_in(live, c)));
+        halves bits = load_ushort((global ushort *)m.start + position, 1, W);
         if (to - from < W) bits &= VLOAD(0, STEP_MASK + W - from) & ~VLOAD(0, STEP_MASK + W - to);
         return widen(bits);
     }
@@ -115,7 +115,7 @@ INLINE void load_columns(halves columns[8], Matrix m, long r, long c) {
 #if CPU
         columns[j] = (halves)(vload8(0, p + j * m.is.ld), vload8(0, p + (j + 8) * m.is.ld));
 #else
-        columns[j] = load_whole_ushort(p + j * m.is.ld);
+        columns[j] = load_ushort(p + j * m.is.ld, 1, W);
 #endif
     UNROLL for (int round = 0; round < 3; round++) {
         halves next[8];

@@ -92,10 +92,10 @@ fn level1(call: &mut Call, operands: Operands) -> Result<()> {
 /// The copies that products and solves make, and the products and solves with `columns` right-hand sides.
 fn products(call: &mut Call, operands: Operands, columns: i64) -> Result<()> {
     for (from, to) in real_pairs() {
-        let [a, c] = operands.squares(from, to)?;
+        let ([a, c], [b, _]) = (operands.squares(from, to)?, operands.squares(to, to)?);
         for a in [a, a.transposed()] {
             update::copy(call, 1.0, a.col_range((0, columns)), c.col_range((0, columns)))?;
-            Product::new(1.0, a, a.col_range((0, columns)), 0.0, c.col_range((0, columns))).run(call)?;
+            Product::new(1.0, a, b.col_range((0, columns)), 0.0, c.col_range((0, columns))).run(call)?;
         }
     }
     let ([b, c], triangle) =

@@ -31,6 +31,11 @@ INLINE floats integer_below(floats x) { return integer_near(x) - (integer_near(x
 
 INLINE floats with_sign_of(floats x, floats size) { return AS(float, magnitude(size) | (AS(uint, x) & SIGN)); }
 
+// An operation that gives the integer `size`, an expression of x, the sign of x.
+#define INTEGER(size)                                                                                          \
+    INLINE floats integer(floats x) { return with_sign_of(x, size); }                                          \
+    VALUE(integer(X))
+
 // 2^(y log2 |x|), to about 2^-17. The built-in is several times slower, and may trap in lanes that it discards.
 INLINE floats power(floats x, floats y) {
     words size = magnitude(x);
@@ -48,11 +53,12 @@ INLINE floats power(floats x, floats y) {
     floats f = t - CONVERT(float, whole), p = fma(f, 1.54035304e-4f, 1.33335581e-3f);
     p = fma(fma(fma(fma(fma(p, f, 9.61812911e-3f), f, 5.55041087e-2f), f, 0.240226507f), f, 0.693147181f), f, 1.0f);
 
-    ints integer = CONVERT(int, e), is_integer = CONVERT(float, integer) == e;
-    words sign = AS(uint, x) & AS(uint, integer & is_integer) << 31;
-    ints invalid = (AS(uint, x) - 0x80000001u < 0x7f7fffffu && !is_integer) ||
-                   (size > 0x7f800000u && magnitude(y) != 0u) ||
-                   (magnitude(y) > 0x7f800000u && AS(uint, x) != 0x3f800000u);
+    // 1 or 0, not a comparison: Oclgrind cannot negate one of those.
+    words has_fraction = min(magnitude(integer_near(e) - e), (words)1);
+    words sign = AS(uint, x) & (AS(uint, CONVERT(int, e)) & ~has_fraction) << 31;
+    ints invalid = ((AS(uint, x) - 0x80000001u < 0x7f7fffffu) & (has_fraction > 0u)) |
+                   ((size > 0x7f800000u) & (magnitude(y) != 0u)) |
+                   ((magnitude(y) > 0x7f800000u) & (AS(uint, x) != 0x3f800000u));
     return invalid ? NAN : AS(float, AS(uint, AS(int, p) + whole * 0x800000) | sign);
 }
 
@@ -76,13 +82,13 @@ BITS(ushort, X_BITS & (ushort)0x7fff)
 #elif OP_RELU
 BITS(ushort, relu(X_BITS))
 #elif OP_FLOOR
-VALUE(with_sign_of(X, integer_below(X)))
+INTEGER(integer_below(x))
 #elif OP_CEIL
-VALUE(with_sign_of(X, integer_below(-X)))
+INTEGER(integer_below(-x))
 #elif OP_TRUNC
-VALUE(with_sign_of(X, integer_below(fabs(X))))
+INTEGER(integer_below(fabs(x)))
 #elif OP_RINT
-VALUE(with_sign_of(X, integer_near(X)))
+INTEGER(integer_near(x))
 
 // Float has more than twice half's bits, so rounding a sum or a product twice does no harm.
 #elif OP_ADD

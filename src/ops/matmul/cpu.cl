@@ -99,14 +99,15 @@ INLINE void multiply_tile(Task t, Pass pass, long row, long column, global const
     EACH_SUM PREFETCH(waiting + (TILE_ROWS + r) * TILE_VECTORS + v);
 
 #define A_AT(k) a[r * A_PITCH * W + (k)]
+#define HAS_A(k) (k >= row + r - pass.a.before && k <= row + r + pass.a.after)
 #define B_AT(k) b[(k) * TILE_VECTORS + v]
     _Pragma("unroll 4") for (long k = all.from - pass.k.from; k < all.to - pass.k.from; k++)
         EACH_SUM sums[r][v] = multiply_add(A_AT(k), B_AT(k), sums[r][v]);
     if (STRUCTURED)
         for (long k = any.from; k < any.to; k++) {
             if (k >= all.from && k < all.to) k = all.to - 1;
-            else EACH_SUM sums[r][v] = step_at_edge(sums[r][v], A_AT(k - pass.k.from), B_AT(k - pass.k.from), pass.a,
-                                                    row + r, pass.b, column + v * W, k);
+            else EACH_SUM sums[r][v] = step_at_edge(sums[r][v], A_AT(k - pass.k.from), HAS_A(k),
+                                                    B_AT(k - pass.k.from), stored_at(pass.b, column + v * W, k));
         }
 
     Range whole = stored_in_all(t.c, row, TILE_ROWS);

@@ -1,6 +1,6 @@
 // The matrix product on a GPU. A work-group widens DEPTH steps of k for its tile into local memory, and each item
 // keeps W by W sums in registers: 16 floats read from local memory feed 64 multiply-adds. The next steps are
-// fetched into registers while these are multiplied.
+// fetched into registers while these are multiplied, except with STRUCTURED, which has no registers to spare.
 
 // The items of a group, as a grid that is square or twice as wide as tall.
 #define DOWN (GROUP >= 256 ? 16 : GROUP >= 64 ? 8 : GROUP >= 16 ? 4 : 2)
@@ -11,8 +11,8 @@
 // Fetches the item's index-th vector, which runs the way the factor is stored.
 INLINE floats fetch(Factor f, long outer, long k, int side, int index) {
     int number = index * GROUP + get_local_id(0);
-    if (f.along_k) return load_stored(f.matrix, outer + number / (DEPTH / W), k + number % (DEPTH / W) * W);
-    return load_stored(f.matrix, k + number / side, outer + number % side * W);
+    int r = f.along_k ? number / (DEPTH / W) : number / side, c = f.along_k ? number % (DEPTH / W) : number % side;
+    return load_stored(f.matrix, (f.along_k ? outer : k) + r, (f.along_k ? k : outer) + c * W);
 }
 
 INLINE floats fetch_patches(Matrix image, Conv conv, long outer, long k, int index) {
@@ -61,13 +61,14 @@ KERNEL matmul(global uchar *first, global uchar *second, global uchar *c, global
         Range all = filled(range(0, LONG_MAX), a, t.rows, b, t.columns);
         floats next_a[SHARE(DOWN)], next_b[SHARE(ACROSS)];
         long k = any.from / DEPTH * DEPTH;
-        fetch_both(next_a, next_b, t, a, b, args.conv, k);
+        if (!STRUCTURED) fetch_both(next_a, next_b, t, a, b, args.conv, k);
         for (; k < any.to; k += DEPTH) {
+            if (STRUCTURED) fetch_both(next_a, next_b, t, a, b, args.conv, k);
             barrier(CLK_LOCAL_MEM_FENCE);
             UNROLL for (int j = 0; j < SHARE(DOWN); j++) put(a_steps, next_a[j], a.along_k, DOWN, j);
             UNROLL for (int j = 0; j < SHARE(ACROSS); j++) put(b_steps, next_b[j], b.along_k, ACROSS, j);
             barrier(CLK_LOCAL_MEM_FENCE);
-            fetch_both(next_a, next_b, t, a, b, args.conv, k + DEPTH);
+            if (!STRUCTURED) fetch_both(next_a, next_b, t, a, b, args.conv, k + DEPTH);
             // All items take the same branch: PoCL miscompiles loops under a divergent one between barriers.
             if (!STRUCTURED || (k >= all.from && k + DEPTH <= all.to))
                 _Pragma("unroll 4") for (int step = 0; step < DEPTH; step++) {
@@ -79,8 +80,10 @@ KERNEL matmul(global uchar *first, global uchar *second, global uchar *c, global
                 NO_UNROLL for (int step = 0; step < DEPTH; step++) {
                     uint_parts x = {AS(uint, get(a_steps, step, DOWN, down))};
                     floats y = get(b_steps, step, ACROSS, across);
+                    int_parts has_x = {stored_at(a, row, k + step)};
+                    ints has_y = stored_at(b, column, k + step);
                     UNROLL for (int r = 0; r < W; r++)
-                        sums[r] = step_at_edge(sums[r], as_float(x.lane[r]), y, a, row + r, b, column, k + step);
+                        sums[r] = step_at_edge(sums[r], as_float(x.lane[r]), has_x.lane[r], y, has_y);
                 }
         }
     }

@@ -80,16 +80,20 @@ INLINE Range filled(Range k, Factor a, Range rows, Factor b, Range columns) {
     return reached(k, a, range(rows.to - 1, rows.from + 1), b, range(columns.to - 1, columns.from + 1));
 }
 
+// Which of W rows of A, or columns of B, from `outer` on are stored at k.
+INLINE ints stored_at(Factor f, long outer, long k) { return lanes_in(range(k - f.after, k + f.before + 1), outer); }
+
 // A step of the sum at the edge of a triangle. An absent element is not a 0: times an infinity, that would be NaN.
-INLINE floats step_at_edge(floats sum, float x, floats y, Factor a, long row, Factor b, long column, long k) {
-    if (k < row - a.before || k > row + a.after) return sum;
-    return multiply_add(lanes_in(range(k - b.after, k + b.before + 1), column) ? (floats)x : 0.0f, y, sum);
+INLINE floats step_at_edge(floats sum, float x, bool has_x, floats y, ints has_y) {
+    return multiply_add(has_y ? (floats)x : 0.0f, has_x ? y : 0.0f, sum);
 }
 
 // Finishes those of W elements of C's row r, from column c on, that it stores.
 INLINE void finish(Task t, floats sum, long r, long c) {
     Range mine = overlap(stored(t.c, r), range(c, c + W));
     if (mine.from >= mine.to) return;
-    if (mine.from > c) sum = shuffle(sum, AS(uint, LANES + (int)(mine.from - c)));
+    // By constant steps, since a variable shuffle goes through memory.
+    UNROLL for (int step = 1; step < W; step *= 2)
+        if ((mine.from - c) & step) sum = shuffle(sum, AS(uint, LANES + step));
     store_scaled(t.member.alpha, sum, t.member.beta, line(t.c, r), mine.from, mine.to - mine.from);
 }

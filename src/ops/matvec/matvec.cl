@@ -12,6 +12,15 @@ INLINE Dot add_products(floats a, floats b, Dot dot) {
     return a.hi * b.hi + (a.lo * b.lo + dot);
 }
 INLINE floats unfolded(Dot dot) { return (floats)(dot, (Dot)0.0f); }
+#elif !CPU
+// A GPU's lanes are not free, so there it is one float.
+typedef float Dot;
+INLINE Dot add_products(floats a, floats b, Dot dot) {
+#pragma OPENCL FP_CONTRACT ON
+    uint_parts p = {AS(uint, a)}, q = {AS(uint, b)};
+    UNROLL for (int j = 0; j < W; j++) dot = as_float(p.lane[j]) * as_float(q.lane[j]) + dot;
+    return dot;
+}
 #else
 typedef floats Dot;
 #define add_products multiply_add
@@ -19,7 +28,7 @@ typedef floats Dot;
 #endif
 
 // The lines that are read side by side, each a stream of its own.
-#define LINES (VECTORS == 1 ? 8 : VECTORS == 4 && FOLDED && ALONG && !ACROSS ? 2 : 4)
+#define LINES (VECTORS == 1 && CPU ? 8 : VECTORS == 4 && (!CPU || (FOLDED && !ACROSS)) ? 2 : 4)
 // The most vectors of outputs in a run: 16 KiB of sums stay in a CPU's first cache.
 #define RUN (CPU ? 256 / VECTORS : 1)
 
@@ -44,7 +53,7 @@ typedef struct {
 // The sums for W lines from r on.
 INLINE void along(floats sums[VECTORS], Job job, long r) {
     floats parts[VECTORS][W / LINES];
-    NO_UNROLL_ON_CPU for (int part = 0; part < W / LINES; part++, r += LINES) {
+    NO_UNROLL for (int part = 0; part < W / LINES; part++, r += LINES) {
         Dot dots[VECTORS][LINES];
         UNROLL for (int v = 0; v < VECTORS; v++) UNROLL for (int l = 0; l < LINES; l++) dots[v][l] = 0.0f;
         Range any = overlap(stored_in_any(job.a, r, LINES), job.inner);
@@ -77,12 +86,16 @@ INLINE void along(floats sums[VECTORS], Job job, long r) {
             c += step;
         }
         UNROLL for (int v = 0; v < VECTORS; v++) {
+#if CPU
             floats wide[LINES];
             UNROLL for (int l = 0; l < LINES; l++) wide[l] = unfolded(dots[v][l]);
             parts[v][part] = add_neighbours(wide, LINES);
+            if (part == W / LINES - 1) sums[v] = add_neighbours(parts[v], W / LINES);
+#else
+            UNROLL for (int l = 0; l < LINES; l++) sums[v] = LANES == part * LINES + l ? dots[v][l] : sums[v];
+#endif
         }
     }
-    UNROLL for (int v = 0; v < VECTORS; v++) sums[v] = add_neighbours(parts[v], W / LINES);
 }
 
 // Adds LINES lines from r on, times the scalars in x, to the sums.

@@ -33,7 +33,7 @@ typedef struct {
 
 // This gains a tenth on a Xeon with AVX-512, and loses as much on Zen 3.
 INLINE void fetch_ahead(Vector v, long i) {
-    UNROLL for (int j = 0; j < 4; j++) if (MANY_REGISTERS && j < v.size) PREFETCH(element(v, i + 1024) + j * 64);
+    UNROLL for (int j = 0; j < 4; j++) if (j < (MANY_REGISTERS ? v.size : 0)) PREFETCH(element(v, i + 1024) + j * 64);
 }
 
 // Absorbs BURST rows of this item's columns, from element i on. `whole` says that n cuts none of them short.
@@ -50,7 +50,7 @@ INLINE void read_rows(Lanes held[HELD], Vector x, Vector y, long i, long n, cons
 
 // Gives the common increments loops in which they are constants.
 INLINE void read_fastest(Lanes held[HELD], Vector x, Vector y, long i, long n) {
-    long inc = i + (BURST - 1) * COLUMNS + HELD * W <= n && (!Y_SIZE || y.inc == x.inc) ? x.inc : 0;
+    long inc = i + (BURST - 1) * COLUMNS + HELD * W <= n && (y.size == 0 || y.inc == x.inc) ? x.inc : 0;
     if (inc == 1) read_rows(held, with_increment(x, 1), with_increment(y, 1), i, n, true);
     else if (CPU && inc == -1) read_rows(held, with_increment(x, -1), with_increment(y, -1), i, n, true);
     else read_rows(held, x, y, i, n, false);

@@ -18,8 +18,11 @@ INLINE float coefficient(Matrix a, Args args, long row, long column) {
 
 // PoCL can turn a scalar division by a widened half into a vector one with 0 / 0 in the spare lanes, which traps.
 INLINE float divided(float x, float by) {
+#if CPU
     volatile float scalar = by;
-    return x / (CPU ? scalar : by);
+    by = scalar;
+#endif
+    return x / by;
 }
 
 #if SINGLE && CPU
