@@ -95,4 +95,5 @@ std::string format(const char *pattern, ...) __attribute__((format(printf, 1, 2)
 #define SYMBOL(library, name) reinterpret_cast<decltype(&name)>(dlsym(library, #name))
 // A case's two calls, given their arguments between the handle and the events, or before the queue.
 #define OURS(name, ...) [=, &d] { return halfcl_##name(d.handle, __VA_ARGS__, 0, nullptr, nullptr); }
-#define THEIRS(name, ...) [=, &d](void *library) { return SYMBOL(library, CLBlast##name)(__VA_ARGS__, &d.queue, nullptr); }
+#define THEIRS(name, ...) \
+    [=, &d](void *library) { return SYMBOL(library, CLBlast##name)(__VA_ARGS__, &d.queue, nullptr); }

@@ -20,10 +20,10 @@ std::string row(const std::string &name, const Case &c, const Timing &t) {
     double bytes = 0;
     for (char role : c.roles) bytes += c.elements * (role == 'U' ? 4 : 2);
     const bool computes = c.flops > 8 * bytes;
-    return format("| %-20s | %-40s | %10.1f | %7.1f %-7s | %4.0f%% | %8s | %6s | %s %s |", name.c_str(), c.shape.c_str(),
-                  t.ours * 1e6, (computes ? c.flops : bytes) / t.ours * 1e-9, computes ? "GFLOP/s" : "GB/s",
-                  100 * t.limit / t.ours, ratio(t.clblast, t.ours).c_str(), ratio(t.stand_in, t.ours).c_str(),
-                  ratio(t.peer, t.ours).c_str(), c.peer_name.c_str());
+    return format("| %-20s | %-40s | %10.1f | %7.1f %-7s | %4.0f%% | %8s | %6s | %s %s |", name.c_str(),
+                  c.shape.c_str(), t.ours * 1e6, (computes ? c.flops : bytes) / t.ours * 1e-9,
+                  computes ? "GFLOP/s" : "GB/s", 100 * t.limit / t.ours, ratio(t.clblast, t.ours).c_str(),
+                  ratio(t.stand_in, t.ours).c_str(), ratio(t.peer, t.ours).c_str(), c.peer_name.c_str());
 }
 
 // Above 1 when a case is neither at twice CLBlast nor at 85% of its limit, or is slower than CLBlast.
@@ -52,8 +52,9 @@ void print_heading(Machine &d) {
     if (d.openblas) std::printf("%s\n", reinterpret_cast<char *(*)()>(dlsym(d.openblas, "openblas_get_config"))());
     if (!d.clblast) std::puts("CLBlast is not installed.");
     else if (!d.has_fp16) std::puts("CLBlast refuses half precision on this device.");
-    std::puts("\n| Routine | Shape | Time, us | Rate | Of limit | Beside CLBlast | Stand-in's time | Beside another peer |\n"
-              "|---|---|--:|--:|--:|--:|--:|---|");
+    std::puts(
+        "\n| Routine | Shape | Time, us | Rate | Of limit | Beside CLBlast | Stand-in's time | Beside another peer |\n"
+        "|---|---|--:|--:|--:|--:|--:|---|");
 }
 
 }  // namespace

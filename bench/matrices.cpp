@@ -24,14 +24,15 @@ constexpr cl_half HALF_ALPHA = 0x2000, HALF_ONE = 0x3c00;
 #define X d.y, s.offset, s.inc
 #define Y d.z, s.offset, s.inc
 // Both calls of a routine. ONE, ZERO and SMALL become each library's kind of scalar.
-#define BOTH(name, ...)                                                                                        \
-    [=, &d] {                                                                                                  \
-        [[maybe_unused]] const float ONE = 1, ZERO = 0, SMALL = ALPHA;                                         \
-        return halfcl_##name(d.handle, __VA_ARGS__, 0, nullptr, nullptr);                                      \
-    }, [=, &d](void *library) {                                                                                \
-        [[maybe_unused]] const cl_half ONE = HALF_ONE, ZERO = 0, SMALL = HALF_ALPHA;                           \
-        return SYMBOL(library, CLBlastH##name)(__VA_ARGS__, &d.queue, nullptr);                                \
-    }
+#define BOTH(name, ...)                                                                  \
+    [=, &d] {                                                                            \
+        [[maybe_unused]] const float ONE = 1, ZERO = 0, SMALL = ALPHA;                   \
+        return halfcl_##name(d.handle, __VA_ARGS__, 0, nullptr, nullptr);                \
+    },                                                                                   \
+        [=, &d](void *library) {                                                         \
+            [[maybe_unused]] const cl_half ONE = HALF_ONE, ZERO = 0, SMALL = HALF_ALPHA; \
+            return SYMBOL(library, CLBlastH##name)(__VA_ARGS__, &d.queue, nullptr);      \
+        }
 
 // The sizes, and those of the options in `used` that differ from the plain case.
 std::string label(const Shape &s, std::string sizes, const std::string &used) {
@@ -60,18 +61,21 @@ Case near_identity(Machine &d, Shape s, size_t n, size_t extent, std::function<s
         std::vector<cl_half> values(s.offset + extent);
         for (size_t i = 0; i < values.size(); i++) values[i] = (i * 2654435761u >> 7 & 0x807f) + 1;
         for (size_t i = 0; i < n; i++) values[s.offset + diagonal(i)] = HALF_ONE;
-        check(clEnqueueWriteBuffer(d.queue, d.x, CL_TRUE, 0, 2 * values.size(), values.data(), 0, nullptr, nullptr), "a write");
+        check(clEnqueueWriteBuffer(d.queue, d.x, CL_TRUE, 0, 2 * values.size(), values.data(), 0, nullptr, nullptr),
+              "a write");
     };
     return c;
 }
 
 Case full(Machine &d, Shape s, size_t n, Case c) {
-    return near_identity(d, s, n, n * n, [=](size_t i) { return i * (n + 1); }, c);
+    return near_identity(
+        d, s, n, n * n, [=](size_t i) { return i * (n + 1); }, c);
 }
 
 Case banded(Machine &d, Shape s, Case c) {
     const size_t place = s.lower == s.by_columns ? 0 : s.k;
-    return near_identity(d, s, s.n, s.n * (s.k + 1), [=](size_t i) { return i * (s.k + 1) + place; }, c);
+    return near_identity(
+        d, s, s.n, s.n * (s.k + 1), [=](size_t i) { return i * (s.k + 1) + place; }, c);
 }
 
 Case packed(Machine &d, Shape s, Case c) {
@@ -126,7 +130,8 @@ Case product(Shape s, std::function<halfcl_status()> ours, std::function<CLBlast
 Case gemm(Machine &d, Shape s) {
     Case c = product(s, BOTH(gemm, PRODUCT, SMALL, A, A_LD, B, B_LD, ZERO, C, C_LD));
     if (!d.openblas || std::min({s.m, s.n, s.k}) < 256) return c;
-    using Sgemm = void (*)(int, int, int, int, int, int, float, const float *, int, const float *, int, float, float *, int);
+    using Sgemm =
+        void (*)(int, int, int, int, int, int, float, const float *, int, const float *, int, float, float *, int);
     const auto sgemm = reinterpret_cast<Sgemm>(dlsym(d.openblas, "cblas_sgemm"));
     const auto floats = std::make_shared<std::vector<float>>(size_t(c.elements));
     for (size_t i = 0; i < floats->size(); i++) (*floats)[i] = halfcl_to_float(0x3000 + i * 37 % 0x1000);
@@ -157,7 +162,8 @@ Case gemm_strided_batched(Machine &d, Shape s) {
     const size_t a = s.m * s.k, b = s.k * s.n, c = s.m * s.n;
     const halfcl_type half = HALFCL_F16;
     return product(
-        s, OURS(gemm_strided_batched, PRODUCT, ALPHA, half, A, A_LD, a, half, B, B_LD, b, 0.0f, half, C, C_LD, c, s.batch),
+        s,
+        OURS(gemm_strided_batched, PRODUCT, ALPHA, half, A, A_LD, a, half, B, B_LD, b, 0.0f, half, C, C_LD, c, s.batch),
         THEIRS(HgemmStridedBatched, PRODUCT, HALF_ALPHA, A, A_LD, a, B, B_LD, b, 0, C, C_LD, c, s.batch));
 }
 
@@ -166,7 +172,10 @@ Case axpy_batched(Machine &d, Shape s) {
     const auto at = offsets(s, n);
     const std::vector<float> alphas(s.batch, ALPHA);
     const std::vector<cl_half> half_alphas(s.batch, HALF_ALPHA);
-    return {label(s, format("%zu of n=%zu", s.batch, n), ""), "RU", double(n) * s.batch, 0,
+    return {label(s, format("%zu of n=%zu", s.batch, n), ""),
+            "RU",
+            double(n) * s.batch,
+            0,
             OURS(axpy_batched, n, alphas.data(), d.x, at.data(), 1, d.z, at.data(), 1, s.batch),
             THEIRS(HaxpyBatched, n, half_alphas.data(), d.x, at.data(), 1, d.z, at.data(), 1, s.batch)};
 }
@@ -178,29 +187,44 @@ Case convolution(Machine &d, Shape s, const std::string &name) {
 #define GEOMETRY CLBlastKernelModeCrossCorrelation, s.k, s.n, s.n, 3, 3, 1, 1, stride, stride, 1, 1
     const halfcl_conv conv{GEOMETRY};
     const std::string shape = format("%zux%zux%zu stride %zu", s.k, s.n, s.n, stride);
-    if (name == "im2col") return {shape, "W", patches + image, 0, OURS(im2col, &conv, A, C), THEIRS(Him2col, GEOMETRY, A, C)};
-    if (name == "col2im") return {shape, "R", patches + 2 * image, 0, OURS(col2im, &conv, A, C), THEIRS(Hcol2im, GEOMETRY, A, C)};
-    return {format("%zu of %s, %zu kernels", s.batch, shape.c_str(), s.m), "R", s.batch * (image + s.m * side * side),
-            2 * patches * s.m * s.batch, OURS(convgemm, &conv, s.m, s.batch, A, B, C),
+    if (name == "im2col")
+        return {shape, "W", patches + image, 0, OURS(im2col, &conv, A, C), THEIRS(Him2col, GEOMETRY, A, C)};
+    if (name == "col2im")
+        return {shape, "R", patches + 2 * image, 0, OURS(col2im, &conv, A, C), THEIRS(Hcol2im, GEOMETRY, A, C)};
+    return {format("%zu of %s, %zu kernels", s.batch, shape.c_str(), s.m),
+            "R",
+            s.batch * (image + s.m * side * side),
+            2 * patches * s.m * s.batch,
+            OURS(convgemm, &conv, s.m, s.batch, A, B, C),
             THEIRS(Hconvgemm, GEOMETRY, s.m, s.batch, A, B, C)};
 }
 
 }  // namespace
 
-#define ROUTINE(name, kind, ...) {#name, Kind::kind, [](Machine &d, Shape s) -> Case { return __VA_ARGS__; }}
+#define ROUTINE(name, kind, ...)                                                    \
+    {                                                                               \
+#name, Kind::kind, [](Machine & d, Shape s) -> Case { return __VA_ARGS__; } \
+    }
 #define ALL (double(s.m) * s.n)
 #define BAND (s.n * (s.k + 3.0))
 #define RANK_K_LD LD(s.n, s.m, s.trans_a)
 
 std::vector<Routine> matrix_routines() {
     return {
-        ROUTINE(gemv, Matrix, {oblong(s, "cti"), "R", ALL + s.m + s.n, 0, BOTH(gemv, LAYOUT, TRANS, s.m, s.n, SMALL, A, C_LD, X, ZERO, Y)}),
-        ROUTINE(gbmv, Band, {band(s, "cti"), "R", BAND, 0,
-                             BOTH(gbmv, LAYOUT, TRANS, s.n, s.n, s.k / 2, s.k - s.k / 2, SMALL, A, s.k + 1, X, ZERO, Y)}),
-        ROUTINE(symv, Square, {square(s, "cli"), "R", triangle(s.n), 0, BOTH(symv, LAYOUT, UPLO, s.n, SMALL, A, s.n, X, ZERO, Y)}),
-        ROUTINE(sbmv, Band, {band(s, "cli"), "R", BAND, 0, BOTH(sbmv, LAYOUT, UPLO, s.n, s.k, SMALL, A, s.k + 1, X, ZERO, Y)}),
-        ROUTINE(spmv, Square, {square(s, "cli"), "R", triangle(s.n), 0, BOTH(spmv, LAYOUT, UPLO, s.n, SMALL, A, X, ZERO, Y)}),
-        ROUTINE(trmv, Square, full(d, s, s.n, {square(s, "ctli"), "R", triangle(s.n), 0, BOTH(trmv, FORM, s.n, A, s.n, Y)})),
+        ROUTINE(gemv, Matrix,
+                {oblong(s, "cti"), "R", ALL + s.m + s.n, 0,
+                 BOTH(gemv, LAYOUT, TRANS, s.m, s.n, SMALL, A, C_LD, X, ZERO, Y)}),
+        ROUTINE(gbmv, Band,
+                {band(s, "cti"), "R", BAND, 0,
+                 BOTH(gbmv, LAYOUT, TRANS, s.n, s.n, s.k / 2, s.k - s.k / 2, SMALL, A, s.k + 1, X, ZERO, Y)}),
+        ROUTINE(symv, Square,
+                {square(s, "cli"), "R", triangle(s.n), 0, BOTH(symv, LAYOUT, UPLO, s.n, SMALL, A, s.n, X, ZERO, Y)}),
+        ROUTINE(sbmv, Band,
+                {band(s, "cli"), "R", BAND, 0, BOTH(sbmv, LAYOUT, UPLO, s.n, s.k, SMALL, A, s.k + 1, X, ZERO, Y)}),
+        ROUTINE(spmv, Square,
+                {square(s, "cli"), "R", triangle(s.n), 0, BOTH(spmv, LAYOUT, UPLO, s.n, SMALL, A, X, ZERO, Y)}),
+        ROUTINE(trmv, Square,
+                full(d, s, s.n, {square(s, "ctli"), "R", triangle(s.n), 0, BOTH(trmv, FORM, s.n, A, s.n, Y)})),
         ROUTINE(tbmv, Band, banded(d, s, {band(s, "ctli"), "R", BAND, 0, BOTH(tbmv, FORM, s.n, s.k, A, s.k + 1, Y)})),
         ROUTINE(tpmv, Square, packed(d, s, {square(s, "ctli"), "R", triangle(s.n), 0, BOTH(tpmv, FORM, s.n, A, Y)})),
         ROUTINE(trsv, Square, trsv(d, s)),
@@ -209,19 +233,26 @@ std::vector<Routine> matrix_routines() {
         ROUTINE(ger, Matrix, {oblong(s, "ci"), "U", ALL, 0, BOTH(ger, LAYOUT, s.m, s.n, SMALL, X, Y, A, C_LD)}),
         ROUTINE(syr, Square, {square(s, "cli"), "U", triangle(s.n), 0, BOTH(syr, LAYOUT, UPLO, s.n, SMALL, X, A, s.n)}),
         ROUTINE(spr, Square, {square(s, "cli"), "U", triangle(s.n), 0, BOTH(spr, LAYOUT, UPLO, s.n, SMALL, X, A)}),
-        ROUTINE(syr2, Square, {square(s, "cli"), "U", triangle(s.n), 0, BOTH(syr2, LAYOUT, UPLO, s.n, SMALL, X, Y, A, s.n)}),
+        ROUTINE(syr2, Square,
+                {square(s, "cli"), "U", triangle(s.n), 0, BOTH(syr2, LAYOUT, UPLO, s.n, SMALL, X, Y, A, s.n)}),
         ROUTINE(spr2, Square, {square(s, "cli"), "U", triangle(s.n), 0, BOTH(spr2, LAYOUT, UPLO, s.n, SMALL, X, Y, A)}),
-        ROUTINE(omatcopy, Matrix, {oblong(s, "ct"), "RW", ALL, 0,
-                                   BOTH(omatcopy, LAYOUT, TRANS, s.m, s.n, SMALL, A, C_LD, C, LD(s.m, s.n, s.trans_a))}),
+        ROUTINE(omatcopy, Matrix,
+                {oblong(s, "ct"), "RW", ALL, 0,
+                 BOTH(omatcopy, LAYOUT, TRANS, s.m, s.n, SMALL, A, C_LD, C, LD(s.m, s.n, s.trans_a))}),
         ROUTINE(gemm, Product, gemm(d, s)),
-        ROUTINE(symm, Structured, {oblong(s, "clr"), "R", triangle(order(s)) + 2 * ALL, 2 * ALL * order(s),
-                                   BOTH(symm, LAYOUT, SIDE, UPLO, s.m, s.n, SMALL, A, order(s), B, C_LD, ZERO, C, C_LD)}),
-        ROUTINE(syrk, Structured, {oblong(s, "ctl"), "R", triangle(s.n) + ALL, 2 * triangle(s.n) * s.m,
-                                   BOTH(syrk, LAYOUT, UPLO, TRANS, s.n, s.m, SMALL, A, RANK_K_LD, ZERO, C, s.n)}),
-        ROUTINE(syr2k, Structured, {oblong(s, "ctl"), "R", triangle(s.n) + 2 * ALL, 4 * triangle(s.n) * s.m,
-                                    BOTH(syr2k, LAYOUT, UPLO, TRANS, s.n, s.m, SMALL, A, RANK_K_LD, B, RANK_K_LD, ZERO, C, s.n)}),
-        ROUTINE(trmm, Structured, full(d, s, order(s), {oblong(s, "ctlr"), "R", triangle(order(s)) + 2 * ALL, ALL * order(s),
-                                                        BOTH(trmm, TRIANGULAR(ONE), A, order(s), C, C_LD)})),
+        ROUTINE(symm, Structured,
+                {oblong(s, "clr"), "R", triangle(order(s)) + 2 * ALL, 2 * ALL * order(s),
+                 BOTH(symm, LAYOUT, SIDE, UPLO, s.m, s.n, SMALL, A, order(s), B, C_LD, ZERO, C, C_LD)}),
+        ROUTINE(syrk, Structured,
+                {oblong(s, "ctl"), "R", triangle(s.n) + ALL, 2 * triangle(s.n) * s.m,
+                 BOTH(syrk, LAYOUT, UPLO, TRANS, s.n, s.m, SMALL, A, RANK_K_LD, ZERO, C, s.n)}),
+        ROUTINE(syr2k, Structured,
+                {oblong(s, "ctl"), "R", triangle(s.n) + 2 * ALL, 4 * triangle(s.n) * s.m,
+                 BOTH(syr2k, LAYOUT, UPLO, TRANS, s.n, s.m, SMALL, A, RANK_K_LD, B, RANK_K_LD, ZERO, C, s.n)}),
+        ROUTINE(trmm, Structured,
+                full(d, s, order(s),
+                     {oblong(s, "ctlr"), "R", triangle(order(s)) + 2 * ALL, ALL * order(s),
+                      BOTH(trmm, TRIANGULAR(ONE), A, order(s), C, C_LD)})),
         ROUTINE(trsm, Structured, trsm(d, s)),
         ROUTINE(gemm_strided_batched, Batch, gemm_strided_batched(d, s)),
         ROUTINE(gemm_batched, Batch, gemm_batched(d, s)),

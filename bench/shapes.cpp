@@ -15,13 +15,16 @@ bool is_among(const std::string &name, std::initializer_list<const char *> names
 
 std::vector<Shape> vector_shapes(const std::string &name) {
     std::vector<Shape> shapes = {{.n = LARGE, .offset = 3}};
-    if (is_among(name, {"axpy", "amax"})) shapes.insert(shapes.end(), {{.n = 1 << 26}, {.n = 1 << 20}, {.n = MIDDLING, .offset = 3}});
+    if (is_among(name, {"axpy", "amax"}))
+        shapes.insert(shapes.end(), {{.n = 1 << 26}, {.n = 1 << 20}, {.n = MIDDLING, .offset = 3}});
     if (is_among(name, {"axpy", "amax", "dot", "nrm2", "copy"})) {
         shapes.push_back({.n = 1000});
+        shapes.push_back({.n = 40255, .inc = 4});
         for (ptrdiff_t inc : {1, -1, 2, 3, 7}) shapes.push_back({.n = (1 << 23) + 5, .inc = inc});
     }
     if (name == "amax")
-        for (const char *data : {"rising", "falling", "constant", "nan"}) shapes.push_back({.n = 1 << 26, .data = data});
+        for (const char *data : {"rising", "falling", "constant", "nan"})
+            shapes.push_back({.n = 1 << 26, .data = data});
     return shapes;
 }
 
@@ -30,31 +33,40 @@ std::vector<Shape> vector_shapes(const std::string &name) {
 std::vector<Shape> fixed_shapes(const Routine &routine) {
     switch (routine.kind) {
     case Kind::Vector:
-    case Kind::Elementwise:
-        return vector_shapes(routine.name);
+    case Kind::Elementwise: return vector_shapes(routine.name);
     case Kind::Matrix: {
         std::vector<Shape> shapes = {{.m = 200, .n = 200}, {.m = 4096, .n = 4096}, {.m = 10007, .n = 9999}};
         if (routine.name == "ger") return shapes;
         for (size_t i : {1, 2}) shapes.push_back({.m = shapes[i].m, .n = shapes[i].n, .trans_a = true});
         return shapes;
     }
-    case Kind::Square:
-        return {{.n = 200}, {.n = 6001}, {.n = 6001, .by_columns = true}};
-    case Kind::Band:
-        return {{.n = 200, .k = 8}, {.n = 20000, .k = 8}, {.n = 20000, .k = 600}};
+    case Kind::Square: return {{.n = 200}, {.n = 6001}, {.n = 6001, .by_columns = true}};
+    case Kind::Band: return {{.n = 200, .k = 8}, {.n = 20000, .k = 8}, {.n = 20000, .k = 600}};
     case Kind::Product:
-        return {{64, 64, 64}, {512, 512, 512}, {1024, 1024, 1024}, {.m = 1024, .n = 1024, .k = 1024, .trans_a = true},
+        return {{64, 64, 64},
+                {512, 512, 512},
+                {1024, 1024, 1024},
+                {.m = 1024, .n = 1024, .k = 1024, .trans_a = true},
                 {.m = 1024, .n = 1024, .k = 1024, .trans_b = true},
                 {.m = 1024, .n = 1024, .k = 1024, .trans_a = true, .trans_b = true},
-                {1001, 2047, 777, 3}, {3000, 513, 1500}, {2048, 2048, 2048}, {4096, 4096, 4096},
-                {1, 10000, 10000}, {4, 10000, 10000}, {10000, 2, 10000}, {10000, 4, 10000}};
+                {1001, 2047, 777, 3},
+                {3000, 513, 1500},
+                {2048, 2048, 2048},
+                {4096, 4096, 4096},
+                {1, 10000, 10000},
+                {4, 10000, 10000},
+                {10000, 2, 10000},
+                {10000, 4, 10000}};
     case Kind::Structured:
         return {{64, 64}, {1536, 1536}, {.m = 1536, .n = 1536, .trans_a = true, .lower = true, .right = true}};
     case Kind::Batch:
-        return {{.m = 8, .n = 8, .k = 8, .batch = 50}, {.m = 32, .n = 32, .k = 32, .batch = 1000},
+        return {{.m = 8, .n = 8, .k = 8, .batch = 50},
+                {.m = 32, .n = 32, .k = 32, .batch = 1000},
                 {.m = 128, .n = 128, .k = 64, .batch = 500}};
     case Kind::Convolution:
-        return {{.m = 8, .n = 14, .k = 8}, {.m = 256, .n = 56, .k = 128, .batch = 4}, {.m = 128, .n = 224, .k = 64, .inc = 2}};
+        return {{.m = 8, .n = 14, .k = 8},
+                {.m = 256, .n = 56, .k = 128, .batch = 4},
+                {.m = 128, .n = 224, .k = 64, .inc = 2}};
     }
     return {};
 }
@@ -63,10 +75,19 @@ Shape random_shape(const Routine &routine, int scale, std::mt19937 &random) {
     const auto uniform = [&](double low, double high) { return std::uniform_real_distribution<>(low, high)(random); };
     const auto one_in = [&](unsigned n) { return random() % n == 0; };
     // 2^bits, give or take a factor of 2^spread.
-    const auto around = [&](double bits, double spread) { return size_t(std::exp2(bits + uniform(-spread, spread))) + 1; };
-    const auto pick = [&](double small, double middling, double large) { return scale == 0 ? small : scale == 1 ? middling : large; };
-    Shape s{.offset = random() % 40, .inc = one_in(3) ? ptrdiff_t(2 + random() % 4) : 1, .by_columns = one_in(2),
-            .trans_a = one_in(2), .trans_b = one_in(2), .lower = one_in(2), .right = one_in(2)};
+    const auto around = [&](double bits, double spread) {
+        return size_t(std::exp2(bits + uniform(-spread, spread))) + 1;
+    };
+    const auto pick = [&](double small, double middling, double large) {
+        return scale == 0 ? small : scale == 1 ? middling : large;
+    };
+    Shape s{.offset = random() % 40,
+            .inc = one_in(3) ? ptrdiff_t(2 + random() % 4) : 1,
+            .by_columns = one_in(2),
+            .trans_a = one_in(2),
+            .trans_b = one_in(2),
+            .lower = one_in(2),
+            .right = one_in(2)};
     // How far from square a shape is, in bits.
     const double lean = uniform(-1, 1), depth = uniform(-1, 1);
     switch (routine.kind) {
@@ -78,12 +99,8 @@ Shape random_shape(const Routine &routine, int scale, std::mt19937 &random) {
     case Kind::Matrix:
         s.m = around(pick(6, 9, 12) * (1 + 0.8 * lean), 0.5), s.n = around(pick(6, 9, 12) * (1 - 0.8 * lean), 0.5);
         break;
-    case Kind::Square:
-        s.n = around(pick(6, 9.5, 12), 0.6);
-        break;
-    case Kind::Band:
-        s.n = around(pick(7, 11, 14), 0.6), s.k = around(pick(3, 4.5, 6), pick(2, 3.5, 4.5));
-        break;
+    case Kind::Square: s.n = around(pick(6, 9.5, 12), 0.6); break;
+    case Kind::Band: s.n = around(pick(7, 11, 14), 0.6), s.k = around(pick(3, 4.5, 6), pick(2, 3.5, 4.5)); break;
     case Kind::Product:
         s.m = around(pick(5, 7.5, 10) + 3 * lean, 0.5), s.n = around(pick(5, 7.5, 10) - 3 * lean + 1.5 * depth, 0.5);
         s.k = around(pick(5, 7.5, 10) - 1.5 * depth, 0.5);

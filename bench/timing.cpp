@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <thread>
 
 #include "bench.hpp"
@@ -29,12 +30,14 @@ std::vector<double> in_turn(Machine &d, const std::vector<Work> &works, int roun
     for (int round = 0; round < rounds; round++)
         for (size_t i = 0; i < works.size(); i++) {
             // Slow work gets fewer turns.
-            if (!works[i] || spent[i] > (round < 7 ? 2 : 0.2)) continue;
+            if (!works[i] || spent[i] > (round < 7 ? 0.8 : 0.15)) continue;
             const Work finished = [&] { works[i](), check(clFinish(d.queue), "clFinish"); };
             if (pause) std::this_thread::sleep_for(std::chrono::milliseconds(50));
             // The first call compiles; later first calls bring the work's own data back into the cache.
-            if (round == 0 || times[i].back() < 0.02) finished();
-            double turn = 0;
+            double turn = round == 0 || times[i].back() < 0.02 ? seconds(finished) : 0;
+            // Past five seconds, compiling is too small a part to be worth a second call.
+            if (turn > 5) times[i].push_back(turn);
+            else turn = 0;
             for (int call = 0; call < 40 && turn < 0.004; call++) turn += times[i].emplace_back(seconds(finished));
             spent[i] += turn;
         }
@@ -46,6 +49,9 @@ std::vector<double> in_turn(Machine &d, const std::vector<Work> &works, int roun
 // The fastest way found to move this traffic.
 Work memory_limit(Machine &d, std::string roles, double elements) {
     if (elements <= 4096) return empty_launch(d);
+    static std::map<std::pair<std::string, double>, Work> fastest;
+    Work &found = fastest[{roles, elements}];
+    if (found) return found;
     roles.resize(3, '-');
     const cl_long lines = static_cast<cl_long>(elements) / (d.is_cpu ? 32 : 8);
     const bool only_reads = roles.find_first_of("WU") == roles.npos;
@@ -55,15 +61,17 @@ Work memory_limit(Machine &d, std::string roles, double elements) {
         for (int prefetch = 0; prefetch <= d.is_cpu; prefetch++)
             for (int around = 0; around <= (d.is_cpu && roles.find('W') != roles.npos); around++) {
                 auto role = [&](int i) { return static_cast<int>(std::string("-RWU").find(roles[i])); };
-                cl_kernel kernel = d.kernel("limit.cl", "limit", format("-DCPU=%d -DSTREAMS=%d -DPREFETCH=%d "
-                    "-DAROUND_CACHE=%d -DX=%d -DY=%d -DZ=%d", d.is_cpu, streams, prefetch, around, role(0), role(1), role(2)));
+                cl_kernel kernel = d.kernel("limit.cl", "limit",
+                                            format("-DCPU=%d -DSTREAMS=%d -DPREFETCH=%d "
+                                                   "-DAROUND_CACHE=%d -DX=%d -DY=%d -DZ=%d",
+                                                   d.is_cpu, streams, prefetch, around, role(0), role(1), role(2)));
                 // Written streams collapse when they are a power of two apart.
                 const cl_long run = d.is_cpu ? std::clamp<cl_long>(lines / 64, 256, 8192) / streams + 10 : 256;
                 const size_t groups = (lines + streams * run - 1) / (streams * run), group = d.is_cpu ? 1 : 256;
                 variants.push_back(d.launch(kernel, groups * group, group, buffers, {lines, run}));
             }
     const std::vector<double> times = in_turn(d, variants, 2);
-    return variants[std::min_element(times.begin(), times.end()) - times.begin()];
+    return found = variants[std::min_element(times.begin(), times.end()) - times.begin()];
 }
 
 }  // namespace
@@ -94,8 +102,12 @@ Timing measure(Machine &d, const Case &c) {
     const bool computes = c.flops > 8 * c.elements * c.roles.size();
     const Work ours = [&] { check(c.ours(), "halfcl's routine"); };
     const Work limit = memory_limit(d, c.roles, c.elements);
-    const std::vector<Work> works = {ours, computes ? Work([&] { check(reference(), "gemm"); }) : nullptr,
-                                     through(d.has_fp16 ? d.clblast : nullptr), through(d.stand_in), c.peer, limit};
+    const std::vector<Work> works = {ours,
+                                     computes ? Work([&] { check(reference(), "gemm"); }) : nullptr,
+                                     through(d.has_fp16 ? d.clblast : nullptr),
+                                     through(d.stand_in),
+                                     c.peer,
+                                     limit};
     d.refill(static_cast<size_t>(c.elements) * 8 + side * side);
     if (c.prepare) c.prepare();
     const std::vector<double> t = in_turn(d, works, c.peer_name == "OpenBLAS" ? 9 : 21, c.peer_name == "OpenBLAS");

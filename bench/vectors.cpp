@@ -26,7 +26,8 @@ void write_pattern(Machine &d, const Shape &s) {
                     : s.data == "subnormal" ? i * 37 % 0x400
                                             : HALF_ONE;
     }
-    check(clEnqueueWriteBuffer(d.queue, d.x, CL_TRUE, 0, 2 * values.size(), values.data(), 0, nullptr, nullptr), "a write");
+    check(clEnqueueWriteBuffer(d.queue, d.x, CL_TRUE, 0, 2 * values.size(), values.data(), 0, nullptr, nullptr),
+          "a write");
 }
 
 // Increments of up to a cache line move the gaps too, and an output's have to be read.
@@ -71,18 +72,41 @@ Case beside_plain(Machine &d, Shape s, Case c, const std::string &define, size_t
 }
 
 // In the order of their enumerators, with the expression of the plain kernel if that is a peer.
-const char *const UNARY[][2] = {
-    {"neg", ""}, {"abs", ""}, {"floor", ""}, {"ceil", ""}, {"trunc", ""}, {"rint", ""}, {"sqrt", "sqrt(x)"},
-    {"rsqrt", "rsqrt(x)"}, {"recip", "1/x"}, {"exp", "exp(x)"}, {"exp2", "exp2(x)"}, {"expm1", "expm1(x)"},
-    {"log", "log(x)"}, {"log2", "log2(x)"}, {"log1p", "log1p(x)"}, {"sin", "sin(x)"}, {"cos", "cos(x)"},
-    {"tan", "tan(x)"}, {"atan", "atan(x)"}, {"erf", "erf(x)"}, {"tanh", "tanh(x)"}, {"sigmoid", "1/(1+exp(-x))"},
-    {"relu", ""}, {"gelu", "x*0.5f*erfc(x*-0.70710678f)"}, {"silu", "x/(1+exp(-x))"}, {"softplus", "log1p(exp(x))"}};
+const char *const UNARY[][2] = {{"neg", ""},
+                                {"abs", ""},
+                                {"floor", ""},
+                                {"ceil", ""},
+                                {"trunc", ""},
+                                {"rint", ""},
+                                {"sqrt", "sqrt(x)"},
+                                {"rsqrt", "rsqrt(x)"},
+                                {"recip", "1/x"},
+                                {"exp", "exp(x)"},
+                                {"exp2", "exp2(x)"},
+                                {"expm1", "expm1(x)"},
+                                {"log", "log(x)"},
+                                {"log2", "log2(x)"},
+                                {"log1p", "log1p(x)"},
+                                {"sin", "sin(x)"},
+                                {"cos", "cos(x)"},
+                                {"tan", "tan(x)"},
+                                {"atan", "atan(x)"},
+                                {"erf", "erf(x)"},
+                                {"tanh", "tanh(x)"},
+                                {"sigmoid", "1/(1+exp(-x))"},
+                                {"relu", ""},
+                                {"gelu", "x*0.5f*erfc(x*-0.70710678f)"},
+                                {"silu", "x/(1+exp(-x))"},
+                                {"softplus", "log1p(exp(x))"}};
 const char *const BINARY[][2] = {{"add", ""}, {"sub", ""}, {"mul", ""},         {"div", "x/y"},
                                  {"min", ""}, {"max", ""}, {"pow", "pow(x,y)"}, {"atan2", "atan2(x,y)"}};
 
 }  // namespace
 
-#define ROUTINE(name, ...) {name, Kind::Vector, [](Machine &d, Shape s) { return __VA_ARGS__; }}
+#define ROUTINE(name, ...)                                                  \
+    {                                                                       \
+        name, Kind::Vector, [](Machine &d, Shape s) { return __VA_ARGS__; } \
+    }
 #define REDUCTION(name, their_name, type) \
     ROUTINE(#name, vectors(d, s, "R", OURS(name, s.n, X, type, d.z, 0), THEIRS(their_name, s.n, d.z, 0, X)))
 
@@ -90,20 +114,25 @@ std::vector<Routine> vector_routines() {
     std::vector<Routine> all = {
         ROUTINE("axpy", vectors(d, s, "RU", OURS(axpy, s.n, ALPHA, X, Y), THEIRS(Haxpy, s.n, HALF_ALPHA, X, Y))),
         REDUCTION(amax, iHamax, HALFCL_U32),
-        ROUTINE("cast to half", on_floats(d, s, vectors(d, s, "RRW", OURS(cast, s.n, HALFCL_F32, X, HALFCL_F16, Y, 0)))),
+        ROUTINE("cast to half",
+                on_floats(d, s, vectors(d, s, "RRW", OURS(cast, s.n, HALFCL_F32, X, HALFCL_F16, Y, 0)))),
         ROUTINE("cast to float", vectors(d, s, "RWW", OURS(cast, s.n, HALFCL_F16, X, HALFCL_F32, Y, 0))),
         ROUTINE("write_floats", transfer(d, s, true)),
         ROUTINE("read_floats", transfer(d, s, false)),
         ROUTINE("axpby", vectors(d, s, "RU", OURS(axpby, s.n, ALPHA, X, 0.5f, Y))),
-        ROUTINE("axpby_ex", on_floats(d, s, vectors(d, s, "RUU", OURS(axpby_ex, s.n, ALPHA, HALFCL_F16, Y, 0.5f, HALFCL_F32, X)))),
+        ROUTINE("axpby_ex",
+                on_floats(d, s, vectors(d, s, "RUU", OURS(axpby_ex, s.n, ALPHA, HALFCL_F16, Y, 0.5f, HALFCL_F32, X)))),
         ROUTINE("scal", vectors(d, s, "U", OURS(scal, s.n, 1.0f, X), THEIRS(Hscal, s.n, HALF_ONE, X))),
         ROUTINE("copy", vectors(d, s, "RW", OURS(copy, s.n, X, Y), THEIRS(Hcopy, s.n, X, Y))),
         ROUTINE("swap", vectors(d, s, "UU", OURS(swap, s.n, X, Y), THEIRS(Hswap, s.n, X, Y))),
         ROUTINE("rot", vectors(d, s, "UU", OURS(rot, s.n, X, Y, 0.6f, 0.8f))),
         ROUTINE("fill", vectors(d, s, "W", OURS(fill, s.n, 0.3f, X))),
-        ROUTINE("had", vectors(d, s, "RRU", OURS(had, s.n, ALPHA, X, Y, 1.0f, Z), THEIRS(Hhad, s.n, HALF_ALPHA, X, Y, HALF_ONE, Z))),
+        ROUTINE("had", vectors(d, s, "RRU", OURS(had, s.n, ALPHA, X, Y, 1.0f, Z),
+                               THEIRS(Hhad, s.n, HALF_ALPHA, X, Y, HALF_ONE, Z))),
         ROUTINE("dot", vectors(d, s, "RR", OURS(dot, s.n, X, Y, HALFCL_F16, d.z, 0), THEIRS(Hdot, s.n, d.z, 0, X, Y))),
-        ROUTINE("dot_ex", on_floats(d, s, vectors(d, s, "RRR", OURS(dot_ex, s.n, HALFCL_F32, X, HALFCL_F16, Y, HALFCL_F32, d.z, 0)))),
+        ROUTINE(
+            "dot_ex",
+            on_floats(d, s, vectors(d, s, "RRR", OURS(dot_ex, s.n, HALFCL_F32, X, HALFCL_F16, Y, HALFCL_F32, d.z, 0)))),
         REDUCTION(sum, Hsum, HALFCL_F16),
         REDUCTION(asum, Hasum, HALFCL_F16),
         REDUCTION(nrm2, Hnrm2, HALFCL_F16),
@@ -111,17 +140,18 @@ std::vector<Routine> vector_routines() {
         REDUCTION(amin, iHamin, HALFCL_U32),
         REDUCTION(argmax, iHmax, HALFCL_U32),
         REDUCTION(argmin, iHmin, HALFCL_U32),
-        ROUTINE("random_uniform", beside_plain(d, s, vectors(d, s, "W", OURS(random_uniform, s.n, 7, 0, Z)), "-DRANDOM", 64)),
+        ROUTINE("random_uniform",
+                beside_plain(d, s, vectors(d, s, "W", OURS(random_uniform, s.n, 7, 0, Z)), "-DRANDOM", 64)),
     };
     for (int i = 0; i < int(std::size(UNARY)); i++)
         all.push_back({UNARY[i][0], Kind::Elementwise, [i](Machine &d, Shape s) {
-            const Case c = vectors(d, s, "RW", OURS(unary, HALFCL_UNARY_NEG + i, s.n, X, Z));
-            return beside_plain(d, s, c, std::string("-DUNARY=") + UNARY[i][1], 1);
-        }});
+                           const Case c = vectors(d, s, "RW", OURS(unary, HALFCL_UNARY_NEG + i, s.n, X, Z));
+                           return beside_plain(d, s, c, std::string("-DUNARY=") + UNARY[i][1], 1);
+                       }});
     for (int i = 0; i < int(std::size(BINARY)); i++)
         all.push_back({BINARY[i][0], Kind::Elementwise, [i](Machine &d, Shape s) {
-            const Case c = vectors(d, s, "RRW", OURS(binary, HALFCL_BINARY_ADD + i, s.n, X, Y, Z));
-            return beside_plain(d, s, c, std::string("-DBINARY=") + BINARY[i][1], 16);
-        }});
+                           const Case c = vectors(d, s, "RRW", OURS(binary, HALFCL_BINARY_ADD + i, s.n, X, Y, Z));
+                           return beside_plain(d, s, c, std::string("-DBINARY=") + BINARY[i][1], 16);
+                       }});
     return all;
 }

@@ -19,7 +19,8 @@ int main(void) {
     CHECK(halfcl_unary(h, HALFCL_UNARY_TANH, N, x, 0, 1, y, 0, 1, 0, NULL, NULL));
     CHECK(halfcl_unary(h, HALFCL_UNARY_SIGMOID, N, x, 0, 1, y, N, 1, 0, NULL, NULL));
     CHECK(halfcl_read_floats(h, 2 * N, y, 0, out, 0, NULL, NULL));
-    printf("At -90, 0 and 90, tanh is %g %g %g and sigmoid is %g %g %g\n", out[0], out[1], out[2], out[3], out[4], out[5]);
+    printf("At -90, 0 and 90, tanh is %g %g %g and sigmoid is %g %g %g\n", out[0], out[1], out[2], out[3], out[4],
+           out[5]);
 
     CHECK(clReleaseMemObject(x));
     CHECK(clReleaseMemObject(y));

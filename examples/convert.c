@@ -3,7 +3,8 @@
 #include <stdio.h>
 
 int main(void) {
-    printf("0.3 is the half 0x%04x, which is %.10f\n", halfcl_from_float(0.3f), halfcl_to_float(halfcl_from_float(0.3f)));
+    printf("0.3 is the half 0x%04x, which is %.10f\n", halfcl_from_float(0.3f),
+           halfcl_to_float(halfcl_from_float(0.3f)));
 
     enum { N = 4 };
     const float values[N] = {1.0007f, -2049.0f, 1e-8f, 1e6f};

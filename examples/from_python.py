@@ -63,7 +63,7 @@ def on_arrays(queue: cl.CommandQueue, handle: c_void_p) -> None:
 
 def triple_in_place(queue: cl.CommandQueue, handle: c_void_p, address: int, n: int) -> None:
     """Works on `n` contiguous halves in host memory. Their bits are already those of cl_half."""
-    memory = np.frombuffer((ctypes.c_uint16 * n).from_address(address), np.float16)
+    memory = np.ctypeslib.as_array((ctypes.c_uint16 * n).from_address(address)).view(np.float16)
     x = cl_array.to_device(queue, memory)
     axpy(handle, n, 2.0, *vector(x), *vector(x), *NO_EVENTS)
     x.get(ary=memory)

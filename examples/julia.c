@@ -28,7 +28,8 @@ int main(int argc, char **argv) {
     cl_mem image = new_buffer(halfcl_context(h), sizeof pixels, NULL);
 
     /* A kernel cannot take a half by value without cl_khr_fp16. A float holds any half exactly. */
-    const float real = halfcl_to_float(halfcl_from_float(-0.8f)), imaginary = halfcl_to_float(halfcl_from_float(0.156f));
+    const float real = halfcl_to_float(halfcl_from_float(-0.8f)),
+                imaginary = halfcl_to_float(halfcl_from_float(0.156f));
     const size_t size[] = {WIDTH, HEIGHT};
     CHECK(clSetKernelArg(kernel, 0, sizeof image, &image));
     CHECK(clSetKernelArg(kernel, 1, sizeof real, &real));
@@ -38,7 +39,8 @@ int main(int argc, char **argv) {
 
     const char *path = argc > 1 ? argv[1] : "julia.pgm";
     FILE *file = fopen(path, "wb");
-    if (!file || fprintf(file, "P5 %d %d 255\n", WIDTH, HEIGHT) < 0 || !fwrite(pixels, sizeof pixels, 1, file) || fclose(file)) {
+    if (!file || fprintf(file, "P5 %d %d 255\n", WIDTH, HEIGHT) < 0 || !fwrite(pixels, sizeof pixels, 1, file) ||
+        fclose(file)) {
         perror(path);
         return EXIT_FAILURE;
     }

@@ -15,7 +15,8 @@ int main(void) {
     cl_mem weights = new_buffer(context, sizeof start, start), largest = new_buffer(context, sizeof(cl_half), NULL);
     cl_mem half_weights = new_buffer(context, N * sizeof(cl_half), NULL);
     cl_mem gradients = new_buffer(context, N * sizeof(cl_half), NULL);
-    CHECK(halfcl_cast(h, N, HALFCL_F32, weights, 0, 1, HALFCL_F16, half_weights, 0, 1, HALFCL_ROUND_NEAREST, 0, NULL, NULL));
+    CHECK(halfcl_cast(h, N, HALFCL_F32, weights, 0, 1, HALFCL_F16, half_weights, 0, 1, HALFCL_ROUND_NEAREST, 0, NULL,
+                      NULL));
 
     const float rate = 0.125f;
     float scale = 65536.0f, norm;
@@ -27,8 +28,10 @@ int main(void) {
         if (isfinite(norm)) break;
         printf("The gradients overflow at scale %g\n", scale);
     }
-    CHECK(halfcl_axpby_ex(h, N, -rate / scale, HALFCL_F16, gradients, 0, 1, 1.0f, HALFCL_F32, weights, 0, 1, 0, NULL, NULL));
-    CHECK(halfcl_cast(h, N, HALFCL_F32, weights, 0, 1, HALFCL_F16, half_weights, 0, 1, HALFCL_ROUND_NEAREST, 0, NULL, NULL));
+    CHECK(halfcl_axpby_ex(h, N, -rate / scale, HALFCL_F16, gradients, 0, 1, 1.0f, HALFCL_F32, weights, 0, 1, 0, NULL,
+                          NULL));
+    CHECK(halfcl_cast(h, N, HALFCL_F32, weights, 0, 1, HALFCL_F16, half_weights, 0, 1, HALFCL_ROUND_NEAREST, 0, NULL,
+                      NULL));
 
     float weight;
     CHECK(halfcl_read_floats(h, 1, half_weights, 0, &weight, 0, NULL, NULL));

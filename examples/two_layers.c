@@ -19,9 +19,10 @@ int main(void) {
     cl_mem out = new_buffer(halfcl_context(h), BATCH * sizeof(float), NULL);
 
     /* hidden = relu(x w1^T + b1). The bias goes in first, and is added before the one rounding. */
-    for (int row = 0; row < BATCH; row++) CHECK(halfcl_copy(h, HIDDEN, b1, 0, 1, hidden, row * HIDDEN, 1, 0, NULL, NULL));
-    CHECK(halfcl_gemm(h, HALFCL_ROW_MAJOR, HALFCL_NO_TRANS, HALFCL_TRANS, BATCH, HIDDEN, INPUTS, 1.0f, x, 0, INPUTS,
-                      w1, 0, INPUTS, 1.0f, hidden, 0, HIDDEN, 0, NULL, NULL));
+    for (int row = 0; row < BATCH; row++)
+        CHECK(halfcl_copy(h, HIDDEN, b1, 0, 1, hidden, row * HIDDEN, 1, 0, NULL, NULL));
+    CHECK(halfcl_gemm(h, HALFCL_ROW_MAJOR, HALFCL_NO_TRANS, HALFCL_TRANS, BATCH, HIDDEN, INPUTS, 1.0f, x, 0, INPUTS, w1,
+                      0, INPUTS, 1.0f, hidden, 0, HIDDEN, 0, NULL, NULL));
     CHECK(halfcl_unary(h, HALFCL_UNARY_RELU, BATCH * HIDDEN, hidden, 0, 1, hidden, 0, 1, 0, NULL, NULL));
     /* out = hidden w2, kept in float. */
     CHECK(halfcl_gemv_ex(h, HALFCL_ROW_MAJOR, HALFCL_NO_TRANS, BATCH, HIDDEN, 1.0f, HALFCL_F16, hidden, 0, HIDDEN,

@@ -15,9 +15,13 @@ macro_rules! routine {
     };
     (@define [$($naming:tt)*] $name:ident ($($parameter:ident: $ty:ty),*) $body:ident ($($argument:expr),*)) => {
         #[unsafe($($naming)*)]
-        pub unsafe extern "C" fn $name($($parameter: $ty,)* queue: *const cl_command_queue, event: *mut cl_event) -> i32 {
+        pub unsafe extern "C" fn $name(
+            $($parameter: $ty,)* queue: *const cl_command_queue, event: *mut cl_event,
+        ) -> i32 {
             // SAFETY: the caller passes live objects, as CLBlast requires.
-            unsafe { $crate::handles::on_queue(queue, |handle| Ok($body(handle, $($argument,)* 0, std::ptr::null(), event))) }
+            unsafe {
+                $crate::handles::on_queue(queue, |handle| Ok($body(handle, $($argument,)* 0, std::ptr::null(), event)))
+            }
         }
     };
 }

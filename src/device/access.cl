@@ -80,8 +80,10 @@ INLINE void fetch_strided(global uchar *p, long step) {
     RARE void gather_##T(VECTOR(T) *v, global const T *p, long inc, int count) {                               \
         if (count == W) fetch_strided((global uchar *)p, inc * sizeof(T));                                     \
         if (!CPU || count < W) *v = (VECTOR(T))(EACH_LANE(CLAMPED));                                           \
-        else if (BUILTINS && inc == 3) *v = EVERY_THIRD(T, load_whole_##T(p), load_whole_##T(p + 16), load_whole_##T(p + 30));\
-        else if (BUILTINS && inc == 4) *v = EVERY_FOURTH(T, load_alternate_##T(p), load_alternate_##T(p + 30));\
+        else if (BUILTINS && inc == 3)                                                                         \
+            *v = EVERY_THIRD(T, load_whole_##T(p), load_whole_##T(p + 16), load_whole_##T(p + 30));            \
+        else if (BUILTINS && inc == 4)                                                                         \
+            *v = EVERY_FOURTH(T, load_alternate_##T(p), load_alternate_##T(p + 30));                           \
         else *v = (VECTOR(T))(EACH_LANE(STEPPED));                                                             \
     }                                                                                                          \
     RARE void scatter_##T(const T##_parts *v, global T *p, long inc, int count) {                              \

@@ -1,7 +1,8 @@
 // What every kernel starts with: the profile's vector types, half conversion, and sums across lanes.
 //
 // The host defines CPU (the profile), GROUP (the items in a work-group), BUILTINS (clang's built-ins for
-// processors work), NATIVE_WIDTH (the floats in a register) and DRIVER_CONVERTS (its half conversions passed the probe).
+// processors work), NATIVE_WIDTH (the floats in a register) and DRIVER_CONVERTS (the driver's half
+// conversions passed the probe).
 
 // Where a fused multiply-add decides a bit, it is written out.
 #pragma OPENCL FP_CONTRACT OFF
@@ -17,7 +18,8 @@
 
 #if CPU
 #define W 16
-#define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(15)
+#define EACH_LANE(f)                                                                                           \
+    f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(15)
 #define REVERSED(v) (v).sfedcba9876543210
 // One copy of a rare path keeps compile times down.
 #define RARE static __attribute__((noinline))

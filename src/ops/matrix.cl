@@ -81,7 +81,8 @@ constant ushort STEP_MASK[2 * W] = {EACH_LANE(CLEAR), EACH_LANE(SET)};
 INLINE floats load_live(Matrix m, long position, Range live, long c) {
     int from = clamp(live.from - c, 0L, (long)W), to = clamp(live.to - c, 0L, (long)W);
     if (position >= m.is.begin && position + W <= m.is.end) {
-        if (m.is.size == 4) return AS(float, load_uint((global uint *)m.start + position, 1, W) & AS(uint, lanes_in(live, c)));
+        if (m.is.size == 4)
+            return AS(float, load_uint((global uint *)m.start + position, 1, W) & AS(uint, lanes_in(live, c)));
         halves bits = load_ushort((global ushort *)m.start + position, 1, W);
         if (to - from < W) bits &= VLOAD(0, STEP_MASK + W - from) & ~VLOAD(0, STEP_MASK + W - to);
         return widen(bits);

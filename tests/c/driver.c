@@ -121,7 +121,8 @@ static void calls_make_only_what_they_need(void) {
     bytes = layer->buffer_bytes;
     const halfcl_transpose plain = HALFCL_NO_TRANS;
     const size_t n = 8000, k = 2;
-    CHECK(halfcl_gemm(large.handle, HALFCL_ROW_MAJOR, plain, plain, n, n, k, 1, large.a, 0, k, large.b, 0, n, 0, huge, 0, n, 0, NULL, NULL));
+    CHECK(halfcl_gemm(large.handle, HALFCL_ROW_MAJOR, plain, plain, n, n, k, 1, large.a, 0, k, large.b, 0, n, 0, huge,
+                      0, n, 0, NULL, NULL));
     CHECK(clFinish(halfcl_queue(large.handle)));
     REQUIRE(layer->buffer_bytes - bytes < 64 << 20, "the scratch of a product");
 }
@@ -155,7 +156,8 @@ int main(int argc, char **argv) {
     else {
         Call call = new_call(new_handle(new_context(device), device, false), SMALL_SIDE);
         const unsigned long long hash = result_of(0, &call);
-        printf("%llx from %ld sources, %ld in integers\n", hash, (long)layer->source_builds, (long)layer->integer_builds);
+        printf("%llx from %ld sources, %ld in integers\n", hash, (long)layer->source_builds,
+               (long)layer->integer_builds);
     }
     return 0;
 }

@@ -27,9 +27,11 @@ static void calls_return_at_once_and_honour_their_wait_lists(halfcl_handle h) {
     for (int i = 0; i < 3; i++) contents[i] = contents_for(LARGE_SIDE, i);
     for (int routine = 0; routine < routine_count(); routine++) {
         cl_event gate = clCreateUserEvent(halfcl_context(h), NULL), written[3];
-        for (int i = 0; i < 3; i++) CHECK(clEnqueueWriteBuffer(halfcl_queue(h), buffers[i], CL_TRUE, 0, bytes, zeros, 0, NULL, NULL));
         for (int i = 0; i < 3; i++)
-            CHECK(clEnqueueWriteBuffer(halfcl_queue(h), buffers[i], CL_FALSE, 0, bytes, contents[i], 1, &gate, &written[i]));
+            CHECK(clEnqueueWriteBuffer(halfcl_queue(h), buffers[i], CL_TRUE, 0, bytes, zeros, 0, NULL, NULL));
+        for (int i = 0; i < 3; i++)
+            CHECK(clEnqueueWriteBuffer(halfcl_queue(h), buffers[i], CL_FALSE, 0, bytes, contents[i], 1, &gate,
+                                       &written[i]));
         if (routine_blocks(routine)) CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
         /* The event replaces one in the wait list. */
         call.num_events = 3, call.wait_list = written, call.event = &written[1];
@@ -67,9 +69,11 @@ static void sub_buffers_and_host_memory_work(halfcl_handle h) {
     cl_mem parent = new_buffer(halfcl_context(h), 4 * apart, NULL), parts[3], hosted[3];
     for (int i = 0; i < 3; i++) {
         cl_int status;
-        parts[i] = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){(i + 1) * apart, bytes}, &status);
+        parts[i] = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                     &(cl_buffer_region){(i + 1) * apart, bytes}, &status);
         CHECK(status);
-        CHECK(clEnqueueWriteBuffer(halfcl_queue(h), parts[i], CL_TRUE, 0, bytes, contents_for(LARGE_SIDE, i), 0, NULL, NULL));
+        CHECK(clEnqueueWriteBuffer(halfcl_queue(h), parts[i], CL_TRUE, 0, bytes, contents_for(LARGE_SIDE, i), 0, NULL,
+                                   NULL));
         void *memory = memcpy((char *)malloc(bytes + 2) + 2, contents_for(LARGE_SIDE, i), bytes);
         hosted[i] = clCreateBuffer(halfcl_context(h), CL_MEM_USE_HOST_PTR, bytes, memory, &status);
         CHECK(status);

@@ -7,10 +7,11 @@
 
 #include "../../examples/check.h"
 
-#define REQUIRE(condition, about)                                                                              \
-    ((condition) ? (void)0                                                                                     \
-                 : (fprintf(stderr, "%s:%d: %s: not %s. %s\n", __FILE__, __LINE__, about, #condition, halfcl_last_error()), \
-                    exit(EXIT_FAILURE)))
+#define REQUIRE(condition, about)                                                                                   \
+    ((condition)                                                                                                    \
+         ? (void)0                                                                                                  \
+         : (fprintf(stderr, "%s:%d: %s: not %s. %s\n", __FILE__, __LINE__, about, #condition, halfcl_last_error()), \
+            exit(EXIT_FAILURE)))
 
 /* Vectors have side^2 elements and matrices are side by side. This side leaves tails; the other also makes
  * routines take several launches and scratch. */
@@ -24,7 +25,8 @@ typedef struct {
     cl_uint num_events;
     const cl_event *wait_list;
     cl_event *event;
-    /* 0 for valid arguments, with which all results are finite. Otherwise the state from which extreme ones are drawn. */
+    /* 0 for valid arguments, with which all results are finite. Otherwise the state from which extreme ones are drawn.
+     */
     uint64_t wild;
 } Call;
 

@@ -79,7 +79,12 @@ static void run_extremes(halfcl_handle h) {
 /* A hash of every host conversion, on bits of every kind. */
 static uint64_t convert_on_host(void) {
     enum { N = 5003 };
-    static union { uint64_t bits[N]; double doubles[N]; float floats[N]; uint16_t halves[N]; } in, out;
+    static union {
+        uint64_t bits[N];
+        double doubles[N];
+        float floats[N];
+        uint16_t halves[N];
+    } in, out;
     uint64_t hash = 1, state = 1;
     for (int i = 0; i < N; i++) in.bits[i] = next_random(&state) << 32 ^ next_random(&state);
     in.bits[0] = 0x7f80000133c00000u;
@@ -133,7 +138,9 @@ static void other_states_change_no_bit(cl_device_id device) {
 static void run_textbook_sigmoid(halfcl_handle h) {
     /* Only the kernel is under test, not the driver's compiler. */
     fedisableexcept(TRAPS);
-    cl_kernel kernel = new_kernel(halfcl_context(h), "kernel void f(global float *x) { x[get_global_id(0)] = 1 / (1 + exp(-x[get_global_id(0)])); }", "f");
+    cl_kernel kernel = new_kernel(
+        halfcl_context(h),
+        "kernel void f(global float *x) { x[get_global_id(0)] = 1 / (1 + exp(-x[get_global_id(0)])); }", "f");
     float inputs[1024];
     const size_t items = 1024;
     for (size_t i = 0; i < items; i++) inputs[i] = -90;

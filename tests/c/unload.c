@@ -3,7 +3,9 @@
 #include <dlfcn.h>
 #include <halfcl.h>
 
-#define LOAD(name) __typeof__(halfcl_##name) *name; *(void **)&name = dlsym(library, "halfcl_" #name)
+#define LOAD(name)                   \
+    __typeof__(halfcl_##name) *name; \
+    *(void **)&name = dlsym(library, "halfcl_" #name)
 
 int main(void) {
     for (int round = 0; round < 2; round++) {

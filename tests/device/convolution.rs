@@ -30,8 +30,8 @@ fn geometry(d: &Device) -> halfcl_conv {
 
 /// The size of the matrix of patches, and for each of its elements the pixel, unless that is in the padding.
 fn sources(c: &halfcl_conv) -> ([usize; 2], Vec<Option<usize>>) {
-    let outputs = |size: usize, taps: usize, pad, stride, dilation| {
-        (size + 2 * pad as usize).saturating_sub(dilation * (taps - 1) + 1) / stride + 1
+    let outputs = |size: usize, taps: usize, pad: usize, stride, dilation| {
+        (size + 2 * pad).saturating_sub(dilation * (taps - 1) + 1) / stride + 1
     };
     let down: usize = outputs(c.height, c.kernel_h, c.pad_h, c.stride_h, c.dilation_h);
     let across: usize = outputs(c.width, c.kernel_w, c.pad_w, c.stride_w, c.dilation_w);

@@ -331,3 +331,29 @@ fn a_zero_pivot_spoils_only_the_unknowns_from_there_on() {
         }
     });
 }
+
+/// These sizes are written around the cache, and solved in several panels.
+#[test]
+fn matrices_larger_than_the_cache_are_copied_multiplied_and_solved() {
+    on_each_profile(|d| {
+        let (layout, [m, n]) = (HALFCL_ROW_MAJOR, d.or_simulated([3616, 3701], [32, 37]));
+        // Normal halves, which doubling moves up by one exponent.
+        let bits: Vec<u16> = (0..m * n).map(|i| 0x400 + (i % 20011) as u16).collect();
+        let (a, b) = (d.buffer(&bits), d.buffer(&bits));
+        let is_doubled = |place: &dyn Fn(usize) -> usize| {
+            let got = d.read::<u16>(&b, 0, m * n);
+            (0..m * n).all(|i| got[place(i)] == bits[i] + 0x400)
+        };
+        run!(d, halfcl_omatcopy(layout, HALFCL_TRANS, m, n, 2.0, a.0, 0, n, b.0, 0, m));
+        assert!(is_doubled(&|i| i % n * m + i / n));
+        run!(d, halfcl_omatcopy(layout, HALFCL_NO_TRANS, m, n, 2.0, a.0, 0, n, b.0, 0, n));
+        assert!(is_doubled(&|i| i));
+
+        let (rows, cols, two) = (4, m * n / 4, d.halves(&[2.0, 0.0, 0.0, 0.0, 0.0].repeat(4)));
+        let (left, lower, plain, diag) = (HALFCL_LEFT, HALFCL_LOWER, HALFCL_NO_TRANS, HALFCL_NON_UNIT);
+        run!(d, halfcl_trsm(layout, left, lower, plain, diag, rows, cols, 1.0, { two }, rows, b.0, 0, cols));
+        assert!(d.read::<u16>(&b, 0, m * n) == bits);
+        run!(d, halfcl_trmm(layout, left, lower, plain, diag, rows, cols, 1.0, { two }, rows, b.0, 0, cols));
+        assert!(is_doubled(&|i| i));
+    });
+}

@@ -35,22 +35,30 @@ static bool fails(const char *name) {
 }
 
 /* A call that returns a status, and runs `then` if it succeeds. */
-#define CALL(name, parameters, arguments, then)                                                                \
-    cl_int name parameters {                                                                                   \
-        cl_int status = fails(#name) ? INJECTED : REAL(name) arguments;                                        \
-        if (status == CL_SUCCESS) { then; }                                                                    \
-        return status;                                                                                         \
+#define CALL(name, parameters, arguments, then)                         \
+    cl_int name parameters {                                            \
+        cl_int status = fails(#name) ? INJECTED : REAL(name) arguments; \
+        if (status == CL_SUCCESS) {                                     \
+            then;                                                       \
+        }                                                               \
+        return status;                                                  \
     }
-#define MAKER(type, name, parameters, arguments, then)                                                         \
-    type name parameters {                                                                                     \
-        if (fails(#name)) return *status = INJECTED, NULL;                                                     \
-        type made = REAL(name) arguments;                                                                      \
-        if (made) { layer.references++; then; }                                                                \
-        return made;                                                                                           \
+#define MAKER(type, name, parameters, arguments, then)     \
+    type name parameters {                                 \
+        if (fails(#name)) return *status = INJECTED, NULL; \
+        type made = REAL(name) arguments;                  \
+        if (made) {                                        \
+            layer.references++;                            \
+            then;                                          \
+        }                                                  \
+        return made;                                       \
     }
-#define COUNTED(Kind, type)                                                                                    \
-    CALL(clRetain##Kind, (type object), (object), layer.references++)                                          \
-    cl_int clRelease##Kind(type object) { layer.references--; return REAL(clRelease##Kind)(object); }
+#define COUNTED(Kind, type)                                           \
+    CALL(clRetain##Kind, (type object), (object), layer.references++) \
+    cl_int clRelease##Kind(type object) {                             \
+        layer.references--;                                           \
+        return REAL(clRelease##Kind)(object);                         \
+    }
 #define INFO(name, type) CALL(name, (type a, cl_uint b, size_t c, void *d, size_t *e), (a, b, c, d, e), )
 #define EVENTS cl_uint count, const cl_event *list, cl_event *event
 
@@ -72,30 +80,43 @@ CALL(clFlush, (cl_command_queue a), (a), )
 CALL(clFinish, (cl_command_queue a), (a), )
 CALL(clWaitForEvents, (cl_uint a, const cl_event *b), (a, b), )
 CALL(clSetKernelArg, (cl_kernel a, cl_uint b, size_t c, const void *d), (a, b, c, d), )
-CALL(clGetKernelWorkGroupInfo, (cl_kernel a, cl_device_id b, cl_uint c, size_t d, void *value, size_t *f), (a, b, c, d, value, f),
-     if (value && getenv("LAYER_GROUP")) *(size_t *)value = atoi(getenv("LAYER_GROUP")))
-CALL(clEnqueueNDRangeKernel, (cl_command_queue a, cl_kernel b, cl_uint c, const size_t *d, const size_t *e, const size_t *f, EVENTS),
-     (a, b, c, d, e, f, count, list, event), layer.launches++; layer.references += !!event)
+CALL(clGetKernelWorkGroupInfo, (cl_kernel a, cl_device_id b, cl_uint c, size_t d, void *value, size_t *f),
+     (a, b, c, d, value, f), if (value && getenv("LAYER_GROUP")) * (size_t *)value = atoi(getenv("LAYER_GROUP")))
+CALL(clEnqueueNDRangeKernel,
+     (cl_command_queue a, cl_kernel b, cl_uint c, const size_t *d, const size_t *e, const size_t *f, EVENTS),
+     (a, b, c, d, e, f, count, list, event), layer.launches++;
+     layer.references += !!event)
 CALL(clEnqueueReadBuffer, (cl_command_queue a, cl_mem b, cl_bool c, size_t d, size_t e, void *f, EVENTS),
      (a, b, c, d, e, f, count, list, event), layer.references += !!event)
 CALL(clEnqueueWriteBuffer, (cl_command_queue a, cl_mem b, cl_bool c, size_t d, size_t e, const void *f, EVENTS),
      (a, b, c, d, e, f, count, list, event), layer.references += !!event)
-MAKER(cl_context, clCreateContext, (const cl_context_properties *a, cl_uint b, const cl_device_id *c,
-      void(CL_CALLBACK *d)(const char *, const void *, size_t, void *), void *e, cl_int *status), (a, b, c, d, e, status), )
-MAKER(cl_command_queue, clCreateCommandQueue, (cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int *status),
-      (a, b, c, status), )
-MAKER(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, size_t bytes, void *d, cl_int *status), (a, b, bytes, d, status),
-      layer.buffers++; layer.buffer_bytes += bytes)
+CALL(clEnqueueUnmapMemObject, (cl_command_queue a, cl_mem b, void *c, EVENTS), (a, b, c, count, list, event),
+     layer.references++)
+MAKER(void *, clEnqueueMapBuffer,
+      (cl_command_queue a, cl_mem b, cl_bool c, cl_map_flags d, size_t e, size_t f, EVENTS, cl_int *status),
+      (a, b, c, d, e, f, count, list, event, status), )
+MAKER(cl_context, clCreateContext,
+      (const cl_context_properties *a, cl_uint b, const cl_device_id *c,
+       void(CL_CALLBACK *d)(const char *, const void *, size_t, void *), void *e, cl_int *status),
+      (a, b, c, d, e, status), )
+MAKER(cl_command_queue, clCreateCommandQueue,
+      (cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int *status), (a, b, c, status), )
+MAKER(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, size_t bytes, void *d, cl_int *status),
+      (a, b, bytes, d, status), layer.buffers++;
+      layer.buffer_bytes += bytes)
 MAKER(cl_kernel, clCreateKernel, (cl_program a, const char *b, cl_int *status), (a, b, status), layer.kernels++)
-MAKER(cl_program, clCreateProgramWithBinary, (cl_context a, cl_uint b, const cl_device_id *c, const size_t *d,
-      const unsigned char **e, cl_int *f, cl_int *status), (a, b, c, d, e, f, status), )
+MAKER(cl_program, clCreateProgramWithBinary,
+      (cl_context a, cl_uint b, const cl_device_id *c, const size_t *d, const unsigned char **e, cl_int *f,
+       cl_int *status),
+      (a, b, c, d, e, f, status), )
 
 /* Overwrites each `old` with `new`, which is as long. */
 static void replace(char *text, const char *old, const char *new) {
     while ((text = strstr(text, old))) memcpy(text, new, strlen(old));
 }
 
-cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts, const size_t *lengths, cl_int *status) {
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts, const size_t *lengths,
+                                     cl_int *status) {
     if (count != 1 || fails("clCreateProgramWithSource")) return *status = INJECTED, NULL;
     char *text = strndup(texts[0], lengths[0]);
     if (getenv("LAYER_TRUNCATES")) replace(text, "_rte", "_rtz"), replace(text, "NATIVE_X86 1", "NATIVE_X86 0");

@@ -28,7 +28,8 @@ struct Device {
         CHECK(clReleaseCommandQueue(queue));
         CHECK(clReleaseContext(context));
     }
-    template <typename T> cl_mem buffer(const std::vector<T> &values) {
+    template <typename T>
+    cl_mem buffer(const std::vector<T> &values) {
         buffers.push_back(new_buffer(context, values.size() * sizeof(T), values.data()));
         return buffers.back();
     }
@@ -37,7 +38,8 @@ struct Device {
         for (float value : values) bits.push_back(halfcl_from_float(value));
         return buffer(bits);
     }
-    template <typename T> T read(cl_mem from, size_t at) {
+    template <typename T>
+    T read(cl_mem from, size_t at) {
         T value;
         CHECK(clEnqueueReadBuffer(queue, from, CL_TRUE, at * sizeof(T), sizeof(T), &value, 0, nullptr, nullptr));
         return value;
@@ -48,7 +50,8 @@ const cl_half ONE = 0x3c00, TWO = 0x4000;
 
 void the_four_indices_are_32_bits_at_their_offset(Device &d) {
     std::vector<float> values(6000, 3);
-    values[1 + 2 * 2049] = -9, values[1 + 2 * 7] = 8, values[1 + 2 * 99] = 0.5f, values[1 + 2 * 2999] = -9, values[2] = 99;
+    values[1 + 2 * 2049] = -9, values[1 + 2 * 7] = 8, values[1 + 2 * 99] = 0.5f, values[1 + 2 * 2999] = -9,
+                   values[2] = 99;
     cl_mem x = d.halves(values), out = d.buffer(std::vector<cl_uint>(10, 77));
     CHECK(CLBlastiHamax(3000, out, 1, x, 1, 2, &d.queue, nullptr));
     CHECK(CLBlastiHamin(3000, out, 2, x, 1, 2, &d.queue, nullptr));
@@ -73,7 +76,8 @@ void results_are_halves_and_the_temporary_buffer_is_not_needed(Device &d) {
     const auto plain = CLBlastTransposeNo;
     size_t bytes = 1;
     CHECK(CLBlastHGemmTempBufferSize(rows, plain, plain, 1, 1, 2, 0, 2, 0, 1, 0, 1, &d.queue, &bytes));
-    CHECK(CLBlastHgemmWithTempBuffer(rows, plain, plain, 1, 1, 2, ONE, x, 0, 2, x, 2, 1, TWO, out, 2, 1, &d.queue, nullptr, nullptr));
+    CHECK(CLBlastHgemmWithTempBuffer(rows, plain, plain, 1, 1, 2, ONE, x, 0, 2, x, 2, 1, TWO, out, 2, 1, &d.queue,
+                                     nullptr, nullptr));
     const float expected[] = {300, 600, 14, 7};
     for (size_t i = 0; i < 4; i++) REQUIRE(halfcl_to_float(d.read<cl_half>(out, i)) == expected[i], "a result");
     REQUIRE(bytes == 0, "the temporary buffer");
@@ -93,8 +97,10 @@ void refusals_have_clblasts_numbers(Device &d) {
         {CLBlastHaxpy(2, ONE, nullptr, 0, 1, y, 0, 1, q, nullptr), CLBlastInvalidVectorX},
         {CLBlastHaxpy(2, ONE, x, 0, 1, y, 0, 1, &none, nullptr), CLBlastInvalidCommandQueue},
         {CLBlastHasum(2, y, 2, x, 0, 1, q, nullptr), CLBlastInsufficientMemoryScalar},
-        {CLBlastHgemm(rows, plain, plain, 1, 2, 2, ONE, x, 0, 2, x, 0, 1, 0, y, 0, 2, q, nullptr), CLBlastInvalidLeadDimB},
-        {CLBlastHgemm(rows, plain, plain, 2, 2, 2, ONE, x, 0, 2, x, 0, 2, 0, y, 0, 2, q, nullptr), CLBlastInsufficientMemoryC},
+        {CLBlastHgemm(rows, plain, plain, 1, 2, 2, ONE, x, 0, 2, x, 0, 1, 0, y, 0, 2, q, nullptr),
+         CLBlastInvalidLeadDimB},
+        {CLBlastHgemm(rows, plain, plain, 2, 2, 2, ONE, x, 0, 2, x, 0, 2, 0, y, 0, 2, q, nullptr),
+         CLBlastInsufficientMemoryC},
         {CLBlastHaxpyBatched(2, &ONE, x, nullptr, 1, y, nullptr, 1, 0, q, nullptr), CLBlastInvalidBatchCount},
     };
     for (const auto &each : cases) REQUIRE(each[0] == each[1], "a status");

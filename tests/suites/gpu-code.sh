@@ -30,4 +30,5 @@ inspect() {
     [ ${#faults[@]} = 0 ]
 }
 export -f inspect
+# shellcheck disable=SC2016 # The inner shell expands it.
 find "$temp" -name '*.cl' -print0 | sort -z | xargs -0 -P2 -n1 bash -c 'inspect "$0"' || fail "see above"

@@ -8,7 +8,7 @@ cp tests/install/* examples/{own_queue.c,convert.c,check.h,from_python.py} "$use
 
 # shellcheck disable=SC2046 # pkg-config's output is meant to be split.
 build_against() (
-    cd "$user"
+    cd "$user" || exit
     export PKG_CONFIG_PATH=$1/lib/pkgconfig
     prints "^$version\$" pkg-config --modversion halfcl
     cc -std=c99 own_queue.c -o c $(pkg-config --cflags --libs halfcl) -lOpenCL

@@ -142,7 +142,8 @@ INLINE void apply(Operands o, long i, int count) {
         ulong4 counters[W / 4];
         halves vectors[4];
     } drawn;
-    UNROLL for (int j = 0; j < W / 4; j++) drawn.counters[j] = halfcl_draw4_(o.seed, (o.counter + i + 16 * j + (ulong4)(0, 4, 8, 12)) >> 2);
+    UNROLL for (int j = 0; j < W / 4; j++)
+        drawn.counters[j] = halfcl_draw4_(o.seed, (o.counter + i + 16 * j + (ulong4)(0, 4, 8, 12)) >> 2);
     UNROLL for (int j = 0; j < 4; j++) put(o, i + j * W, W, CONVERT(float, CONVERT(int, drawn.vectors[j])) * 0x1p-11f);
 }
 #endif

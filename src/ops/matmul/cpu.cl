@@ -49,7 +49,8 @@ INLINE void pack_lines(global floats *to, bool is_a, Matrix m, Range rows, long 
 INLINE void pack_turned(global floats *to, bool is_a, Matrix m, Range rows, long column, int vectors) {
     for (int j = 0; j < vectors; j++)
         for (int i = 0; i < rows.to - rows.from; i += W) {
-            for (int l = 0; l < W && i % 32 == 0; l++) PREFETCH(element(line(m, column + (j + 1) * W + l), rows.from + i));
+            for (int l = 0; l < W && i % 32 == 0; l++)
+                PREFETCH(element(line(m, column + (j + 1) * W + l), rows.from + i));
 #define PACK(l, x) to[place(is_a, i + l, j)] = x
             EACH_COLUMN_OF_TILE(m, column + j * W, rows.from + i, PACK)
         }

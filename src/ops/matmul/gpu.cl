@@ -43,7 +43,8 @@ INLINE floats get(local const float4 *steps, int step, int side, int place) {
 INLINE void fetch_both(floats next_a[], floats next_b[], Task t, Factor a, Factor b, Conv conv, long k) {
     UNROLL for (int j = 0; j < SHARE(DOWN); j++) next_a[j] = fetch(a, t.rows.from, k, DOWN, j);
     UNROLL for (int j = 0; j < SHARE(ACROSS); j++)
-        next_b[j] = PATCHES ? fetch_patches(b.matrix, conv, t.columns.from, k, j) : fetch(b, t.columns.from, k, ACROSS, j);
+        next_b[j] = PATCHES ? fetch_patches(b.matrix, conv, t.columns.from, k, j)
+                            : fetch(b, t.columns.from, k, ACROSS, j);
 }
 
 KERNEL matmul(global uchar *first, global uchar *second, global uchar *c, global const Member *members, Args args) {

@@ -27,7 +27,7 @@ typedef floats Dot;
 #define unfolded(dot) dot
 #endif
 
-// The lines that are read side by side, each a stream of its own.
+// The lines that are read side by side, each a stream of its own. Their sums have to stay in registers.
 #define LINES (VECTORS == 1 && CPU ? 8 : VECTORS == 4 && (!CPU || (FOLDED && !ACROSS)) ? 2 : 4)
 // The most vectors of outputs in a run: 16 KiB of sums stay in a CPU's first cache.
 #define RUN (CPU ? 256 / VECTORS : 1)
@@ -139,7 +139,8 @@ INLINE void across(floats sums[RUN][VECTORS], Job job) {
     Range lines = overlap(range(job.outputs.from - job.a.is.above, job.outputs.to + job.a.is.below), job.inner);
     for (long r = lines.from / W * W + job.place * W; r < lines.to; r += job.team * W) {
         uint_parts scalars[VECTORS];
-        UNROLL for (int v = 0; v < VECTORS; v++) scalars[v].all = AS(uint, load(job.x[v], r, lanes_for(job.inner.to - r)));
+        UNROLL for (int v = 0; v < VECTORS; v++)
+            scalars[v].all = AS(uint, load(job.x[v], r, lanes_for(job.inner.to - r)));
         NO_UNROLL_ON_CPU for (int first = 0; first < W; first += LINES) {
             floats x[VECTORS][LINES];
             UNROLL for (int v = 0; v < VECTORS; v++)
@@ -171,7 +172,8 @@ KERNEL matvec(global uchar *as, global uchar *xs, global uchar *ys, global const
     long slice = args.slices > 1 ? index : 0;
     Member member = member_of(members, index, args.swapped, args.alpha, args.beta);
     if (args.x.width == 0) member.alpha = 0;
-    Matrix x = matrix_at(xs, args.x, index - slice, member.offset[1]), y = matrix_at(ys, args.y, index, member.offset[2]);
+    Matrix x = matrix_at(xs, args.x, index - slice, member.offset[1]);
+    Matrix y = matrix_at(ys, args.y, index, member.offset[2]);
 
     // Neighbouring items have to be on neighbouring addresses: in one team along a line, in several across.
     int item = get_local_id(0), team = CPU ? 1 : args.team, teams = GROUP / team;

@@ -86,12 +86,19 @@ pub fn run(call: &mut Call, product: Product) -> Result<()> {
     let Product { a, b, c, batch, .. } = product;
     let (along, across) = (a.is_symmetric || !a.by_columns, a.is_symmetric || a.by_columns);
     let vectors = power_of_two(c.cols());
+    // Four vectors would cost more to convert again for each pair of lines than the matrix itself.
+    let x = update::contiguous(
+        call,
+        b.transposed(),
+        c.rows() * i64::from(batch.is_lone()),
+        vectors == MAX_VECTORS && along,
+    )?;
     let kernel = call.kernel(&SOURCE.with(&[
         ("ALONG", along.into()),
         ("ACROSS", across.into()),
         ("VECTORS", vectors),
         ("A_SIZE", a.ty.bytes()),
-        ("X_SIZE", b.ty.bytes()),
+        ("X_SIZE", x.ty.bytes()),
     ]))?;
 
     let inner = a.cols();
@@ -114,7 +121,6 @@ pub fn run(call: &mut Call, product: Product) -> Result<()> {
     let read = if along { terms.min(slice) } else { run };
     let mirror = a.off_diagonal().shape;
 
-    let x = update::contiguous(call, b.transposed(), c.rows() * batch.is_lone() as i64)?;
     let y = c.transposed().by_rows();
     update::through_slices(call, slices, (product.alpha, product.beta, y), |call, (alpha, beta, y)| {
         let (shapes, swapped, mirror) =

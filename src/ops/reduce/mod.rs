@@ -11,7 +11,7 @@ const EXTREMES: Source = Source { kernel: "extreme", files: &[include_str!("extr
 
 /// Bounds the scratch, at 8 bytes a group.
 const MAX_GROUPS: i64 = 2048;
-/// A CPU reads this many of the smallest units in the time that a second launch takes.
+/// A CPU reads this many of the smallest units in the time that a second launch takes, unless it gathers.
 const MIN_SHARE: i64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +83,8 @@ fn run(call: &mut Call, operation: (Source, &'static str), n: i64, [x, y]: [Vect
     // `STREAMS` times `TILE`, and `MAX_DEPTH`, in the kernel.
     let (smallest_unit, max_depth) = call.profile().pick((4 * 2048, 32), (256 * kernel.group, 1));
     // A power of two, so that each group's share is a whole subtree.
-    let share = power_of_two(div_ceil(n, smallest_unit * wanted_groups)).max(call.profile().pick(MIN_SHARE, 1));
+    let least = if x.inc.abs().max(y.inc.abs()) > 2 { 1 } else { call.profile().pick(MIN_SHARE, 1) };
+    let share = power_of_two(div_ceil(n, smallest_unit * wanted_groups)).max(least);
     let depth = share.min(max_depth).min(power_of_two(div_ceil(n, smallest_unit)));
     let (units, span) = (div_ceil(n, smallest_unit * depth).max(1), share / depth);
     let groups = div_ceil(units, span);

@@ -43,7 +43,8 @@ INLINE void read_rows(Lanes held[HELD], Vector x, Vector y, long i, long n, cons
     for (int row = 0; row < BURST && (whole || i < n); row++, i += COLUMNS) {
         if (whole) fetch_ahead(x, i), fetch_ahead(y, i);
         UNROLL for (int v = 0; v < HELD; v++)
-            if (whole || i + v * W < n) sums[v] = absorb(sums[v], x, y, i + v * W, whole ? W : lanes_for(n - i - v * W));
+            if (whole || i + v * W < n)
+                sums[v] = absorb(sums[v], x, y, i + v * W, whole ? W : lanes_for(n - i - v * W));
     }
     UNROLL for (int v = 0; v < HELD; v++) held[v] = sums[v];
 }
@@ -65,7 +66,8 @@ INLINE Partial read_unit(Vector x, Vector y, long n, long unit, int depth) {
         long first = unit * STREAMS * depth + step;
         for (long i = first * TILE + top; i < min(first * TILE + top + ROWS * COLUMNS, n); i += BURST * COLUMNS)
             NO_UNROLL_ON_CPU for (int s = 0; s < STREAMS; s++) read_fastest(held[s], x, y, i + s * depth * TILE, n);
-        NO_UNROLL_ON_CPU for (int s = 0; s < STREAMS; s++) tiles[s * depth + step] = fold(held[s], HELD, first + s * depth);
+        NO_UNROLL_ON_CPU for (int s = 0; s < STREAMS; s++)
+            tiles[s * depth + step] = fold(held[s], HELD, first + s * depth);
     }
     for (int left = STREAMS * depth / 2; left > 0; left /= 2)
         NO_UNROLL for (int j = 0; j < left; j++) tiles[j] = combine(tiles[2 * j], tiles[2 * j + 1]);

@@ -38,7 +38,8 @@ INLINE void solve(Matrix a, Matrix xs, Args args, local float *unused) {
         float value = x[i];
         if (!args.by_columns) {
             floats sum = 0.0f;
-            for (long c = others.from; c < whole; c += W) sum = multiply_add(load(coefficients, c, W), load(unknowns, c, W), sum);
+            for (long c = others.from; c < whole; c += W)
+                sum = multiply_add(load(coefficients, c, W), load(unknowns, c, W), sum);
             if (whole > others.from) value -= add_lanes(sum);
             NO_UNROLL for (long c = whole; c < others.to; c++) value -= load_one(coefficients, c) * x[c];
         }
@@ -85,7 +86,8 @@ INLINE void solve(Matrix a, Matrix x, Args args, local float *triangle) {
         for (int step = 0; step < steps; step++) {
             Vector row = line(x, row_at(args, step));
             floats value[HELD];
-            UNROLL for (int v = 0; v < HELD; v++) value[v] = c + v * W < mine.to ? load(row, c + v * W, lanes_for(mine.to - c - v * W)) : 0.0f;
+            UNROLL for (int v = 0; v < HELD; v++)
+                value[v] = c + v * W < mine.to ? load(row, c + v * W, lanes_for(mine.to - c - v * W)) : 0.0f;
             for (int earlier = 0; earlier < step; earlier++)
                 UNROLL for (int v = 0; v < HELD; v++)
                     value[v] = multiply_add(-triangle[step * BLOCK + earlier], solved[earlier][v], value[v]);

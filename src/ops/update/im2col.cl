@@ -18,7 +18,8 @@ KERNEL im2col(global uchar *images, global uchar *outs, Args args) {
         Patches patches = patches_at(conv, c);
         Window window = window_of(conv, patches, tap);
         for (long channel = channels.from; channel < channels.to; channel++) {
-            global ushort *to = (global ushort *)outs + args.patches.origin + (channel * taps + number) * args.patches.ld + c;
+            long row = channel * taps + number;
+            global ushort *to = (global ushort *)outs + args.patches.origin + row * args.patches.ld + c;
             PREFETCH(to + 4 * W);
             store_ushort(sample(image, conv, window, channel), to, 1, lanes_for(columns.to - c));
         }

@@ -90,8 +90,8 @@ pub fn rank_update(call: &mut Call, alpha: f32, [x, y]: [Vector; 2], both_ways: 
         return Ok(());
     }
     let [by_line, along] = if a.by_columns { [y, x] } else { [x, y] }.map(|v| v.column().transposed());
-    let by_line = contiguous(call, by_line, if both_ways { a.shape.lines } else { 1 })?;
-    let along = contiguous(call, along, a.shape.lines)?;
+    let by_line = contiguous(call, by_line, if both_ways { a.shape.lines } else { 1 }, false)?;
+    let along = contiguous(call, along, a.shape.lines, false)?;
     Rule::new(("RULE_RANK", 1 + i64::from(both_ways)), [by_line, along]).run(call, (alpha, 1.0, a))
 }
 
@@ -114,13 +114,19 @@ pub fn copy(call: &mut Call, alpha: f32, from: Matrix, to: Matrix) -> Result<()>
     Ok(())
 }
 
-/// The matrix with its rows as lines. If they are strided and will be read often, a contiguous copy in scratch.
-pub fn contiguous(call: &mut Call, matrix: Matrix, reads: i64) -> Result<Matrix> {
+/// The matrix with its rows as lines. If they will be read often, and are strided or wanted as floats (`widen`), it
+/// is a contiguous copy in scratch.
+pub fn contiguous(call: &mut Call, matrix: Matrix, reads: i64, widen: bool) -> Result<Matrix> {
     let (rows, elements) = (matrix.by_rows(), matrix.rows() * matrix.cols());
-    if rows.shape.inc == 1 || reads < 16 || reads.saturating_mul(elements) < 1 << 17 || elements > 4 << 20 {
+    let ty = if widen { Type::F32 } else { matrix.ty };
+    if (rows.shape.inc == 1 && ty == matrix.ty)
+        || reads < 16
+        || reads.saturating_mul(elements) < 1 << 17
+        || elements > 4 << 20
+    {
         return Ok(rows);
     }
-    let packed = call.scratch_matrices(matrix.ty, [matrix.rows(), matrix.cols()], 1)?;
+    let packed = call.scratch_matrices(ty, [matrix.rows(), matrix.cols()], 1)?;
     copy(call, 1.0, rows, packed)?;
     Ok(packed)
 }

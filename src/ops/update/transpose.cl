@@ -26,7 +26,9 @@ INLINE void turn(Matrix a, Matrix out, Args args, long top, long left) {
 #if OUT_SIZE == 2
 #define PUT(l, x) staged[r + l][c / W] = narrow(args.alpha * x)
 #else
-#define PUT(l, x) staged[r + l][2 * c / W] = as_ushort16(args.alpha * x.lo), staged[r + l][2 * c / W + 1] = as_ushort16(args.alpha * x.hi)
+#define PUT(l, x)                                                                                              \
+    staged[r + l][2 * c / W] = as_ushort16(args.alpha * x.lo),                                                 \
+    staged[r + l][2 * c / W + 1] = as_ushort16(args.alpha * x.hi)
 #endif
             EACH_COLUMN_OF_TILE(a, left + c, top + r, PUT)
         }

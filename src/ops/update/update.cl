@@ -79,7 +79,8 @@ KERNEL update(global uchar *as, global uchar *bs, global uchar *outs, Args args)
         Line l = line_of(a, b, out, r);
         Range mine = overlap(stored(out, r), columns);
         long c = mine.from + place * W;
-        if ((RULE_RANK == 1 || a.is.inc == 1) && b.is.inc == 1 && out.is.inc == 1) c = walk(l, args, c, mine.to, team * W);
+        if ((RULE_RANK == 1 || a.is.inc == 1) && b.is.inc == 1 && out.is.inc == 1)
+            c = walk(l, args, c, mine.to, team * W);
         for (; c < mine.to; c += team * W) {
             int count = lanes_for(mine.to - c);
             store_scaled(args.alpha, term(l, args, c, count), args.beta, l.out, c, count);

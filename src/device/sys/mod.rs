@@ -3,6 +3,8 @@
 //! opencl3's own wrappers release what they never retained and panic when that fails, so only its raw calls are
 //! used. Each type here holds exactly one reference; the constructors that take a caller's object are `unsafe`.
 
+mod host;
+
 use std::ffi::{CString, c_void};
 use std::ptr::{null, null_mut};
 
@@ -14,6 +16,7 @@ use opencl3::types::{cl_device_id, cl_int, cl_kernel, cl_program};
 use opencl3::{command_queue as queue, device, event, kernel, memory, program};
 
 use crate::error::*;
+pub use host::{Staging, with_mapped};
 
 /// The name of one of OpenCL's error codes.
 pub fn status_name(status: cl_int) -> &'static str {
@@ -360,62 +363,5 @@ impl Event {
 
     pub fn wait(&self) -> Result<()> {
         event::wait_for_events(&[self.0]).named("clWaitForEvents")
-    }
-}
-
-/// Halves on the host that the driver moves to or from a buffer in the background.
-pub struct Staging {
-    halves: Vec<u16>,
-    /// While this is unfinished, the halves are the driver's.
-    last_move: Option<Event>,
-}
-
-impl Staging {
-    pub fn new(len: usize) -> Result<Self> {
-        let mut halves = reserve(len)?;
-        halves.resize(len, 0);
-        Ok(Self { halves, last_move: None })
-    }
-
-    /// Waits until the halves are the host's.
-    pub fn halves(&mut self) -> Result<&mut [u16]> {
-        self.last_move.as_ref().map_or(Ok(()), Event::wait)?;
-        Ok(&mut self.halves)
-    }
-
-    /// Starts a `HostWrite` or `HostRead` of `elements` of the buffer, from or to the first halves here.
-    pub fn start(
-        &mut self, on: &Queue, (access, buffer): (Access, cl_mem), elements: std::ops::Range<usize>, after: &[cl_event],
-    ) -> Result<()> {
-        let host = self.halves()?[..elements.len()].as_mut_ptr().cast();
-        let ((count, after), offset, size) = (list(after), 2 * elements.start, 2 * elements.len());
-        // SAFETY: `halves` and `drop` wait for the event before the memory is touched or freed.
-        let event = unsafe {
-            if access == Access::HostWrite {
-                queue::enqueue_write_buffer(on.0, buffer, 0, offset, size, host, count, after)
-                    .named("clEnqueueWriteBuffer")
-            } else {
-                queue::enqueue_read_buffer(on.0, buffer, 0, offset, size, host, count, after)
-                    .named("clEnqueueReadBuffer")
-            }
-        };
-        self.last_move = Some(Event(event?));
-        on.flush()
-    }
-
-    /// Waits for the last move, and returns its event.
-    pub fn finish(mut self) -> Result<Option<Event>> {
-        self.halves()?;
-        Ok(self.last_move.take())
-    }
-}
-
-impl Drop for Staging {
-    fn drop(&mut self) {
-        let ended = |event: &Event| event.wait().is_ok() || matches!(event.stages_left(), Ok(..=0));
-        if !self.last_move.as_ref().is_none_or(ended) {
-            // The driver cannot say that it is done with the memory, so it keeps it.
-            std::mem::forget(std::mem::take(&mut self.halves));
-        }
     }
 }
