@@ -33,10 +33,13 @@ std::vector<double> in_turn(Machine &d, const std::vector<Work> &works, int roun
             if (!works[i] || spent[i] > (round < 7 ? 0.8 : 0.15)) continue;
             const Work finished = [&] { works[i](), check(clFinish(d.queue), "clFinish"); };
             if (pause) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+            // Woken workers take a while to spread over the cores.
+            for (double warm = 0; pause && round > 0 && warm < 0.04 && times[i].back() < 0.04;)
+                warm += seconds(finished);
             // The first call compiles; later first calls bring the work's own data back into the cache.
             double turn = round == 0 || times[i].back() < 0.02 ? seconds(finished) : 0;
-            // Past five seconds, compiling is too small a part to be worth a second call.
-            if (turn > 5) times[i].push_back(turn);
+            // Past twenty seconds, compiling is too small a part to be worth a second call.
+            if (turn > 20) times[i].push_back(turn);
             else turn = 0;
             for (int call = 0; call < 40 && turn < 0.004; call++) turn += times[i].emplace_back(seconds(finished));
             spent[i] += turn;
