@@ -75,105 +75,65 @@ static int32_t choice(Call *c, int32_t valid, int32_t count) {
 #define UNARY(op) X(unary, choice(c, HALFCL_UNARY_##op, 1), LENGTH, VEC(b), VEC(out))
 #define BINARY(op) X(binary, choice(c, HALFCL_BINARY_##op, 1), LENGTH, VEC(a), VEC(b), VEC(out))
 
-#define ROUTINES                                                                                                       \
-    X(axpy, LENGTH, 0.5f, VEC(a), VEC(out))                                                                            \
-    X(axpy, ANY(0), 0.5f, VEC(a), VEC(out))                                                                            \
-    X(write_floats, LENGTH, floats, AT(out), MODE)                                                                     \
-    X(read_floats, LENGTH, AT(out), floats)                                                                            \
-    CAST(HALFCL_F16, HALFCL_F32)                                                                                       \
-    CAST(HALFCL_F32, HALFCL_F16)                                                                                       \
-    CAST(HALFCL_F16, HALFCL_F64) CAST(HALFCL_F64, HALFCL_F16) CAST(HALFCL_F16, HALFCL_BF16) CAST(                      \
-        HALFCL_BF16, HALFCL_F16) X(axpby, LENGTH, 0.5f, VEC(a), 0.25f, VEC(out))                                       \
-        X(axpby_ex, LENGTH, 0.5f, F16, VEC(a), 0.25f, F32, VEC(out)) X(scal, LENGTH, 0.5f, VEC(out)) X(                \
-            copy, LENGTH, VEC(a), VEC(out)) X(swap, LENGTH, VEC(out), SECOND_OUT)                                      \
-            X(rot, LENGTH, VEC(out), SECOND_OUT, 0.6f, 0.8f) X(fill, LENGTH, 0.3f, VEC(out)) X(                        \
-                had, LENGTH, 0.5f, VEC(a), VEC(b),                                                                     \
-                0.25f, VEC(out)) X(axpy_batched, LENGTH, SCALARS, c->a, OFFSETS, (ptrdiff_t)ANY(1), c->out,            \
-                                   OFFSETS, (ptrdiff_t)ANY(1),                                                         \
-                                   LISTED) X(dot, TERMS, VEC(a), VEC(b), F32, AT(out))                                 \
-                X(dot_ex, TERMS, F32, VEC(a), F16, VEC(b), F32, AT(out)) X(sum, TERMS, VEC(b), F32, AT(out)) X(        \
-                    asum,                                                                                              \
-                    TERMS, VEC(b), F32,                                                                                \
-                    AT(                                                                                                \
-                        out)) X(nrm2, TERMS, VEC(b), F16, AT(out)) X(norm_inf, LENGTH, VEC(b), F16, AT(out))           \
-                    X(amax, LENGTH, VEC(b), U64, AT(out)) X(amin, LENGTH, VEC(b), U64, AT(out)) X(                     \
-                        argmax,                                                                                        \
-                        LENGTH,                                                                                        \
-                        VEC(b),                                                                                        \
-                        U64, AT(out)) X(argmin, LENGTH, VEC(b), U64, AT(out))                                          \
-                        UNARY(NEG) UNARY(ABS) UNARY(FLOOR) UNARY(CEIL) UNARY(                                          \
-                            TRUNC) UNARY(RINT) UNARY(RELU)                                                             \
-                            UNARY(LOG) BINARY(ADD) BINARY(SUB) BINARY(MUL) BINARY(DIV) BINARY(MIN) BINARY(MAX) BINARY( \
-                                POW) BINARY(ATAN2)                                                                     \
-                                X(random_uniform, LENGTH, ANY(7), ANY(9),                                              \
-                                  VEC(out)) X(gemv, LAYOUT, PLAIN, SIDE, SIDE, 0.5f, MAT(b), VEC(a), 0.25f, VEC(out))  \
-                                    X(gemv_ex, LAYOUT, TRANS, SIDE, SIDE, 0.5f, F16, MAT(b), F16, VEC(a), 0.25f,       \
-                                      F32, VEC(out)) X(gbmv, LAYOUT, PLAIN, SIDE, SIDE, ANY(2), ANY(3), 0.5f, MAT(b),  \
-                                                       VEC(a),                                                         \
-                                                       0.25f,                                                          \
-                                                       VEC(out)) X(symv, LAYOUT, UPLO, SIDE, 0.5f, MAT(b), VEC(a),     \
-                                                                   0.25f,                                              \
-                                                                   VEC(out))                                           \
-                                        X(sbmv, LAYOUT, UPLO, SIDE, ANY(3), 0.5f, MAT(b), VEC(a), 0.25f,               \
-                                          VEC(out)) X(spmv, LAYOUT, UPLO, SIDE, 0.5f, AT(b), VEC(a), 0.25f, VEC(out))  \
-                                            X(trmv, FORM, SIDE, MAT(a),                                                \
-                                              VEC(out)) X(tbmv, FORM, SIDE, ANY(3), MAT(a), VEC(out))                  \
-                                                X(tpmv, FORM, SIDE,                                                    \
-                                                  AT(a), VEC(out)) X(trsv, FORM, SIDE, MAT(a),                         \
-                                                                     VEC(out)) X(tbsv, FORM, SIDE, ANY(3), MAT(a),     \
-                                                                                 VEC(out)) X(tpsv, FORM, SIDE,         \
-                                                                                             AT(a), VEC(out))          \
-                                                    X(ger, LAYOUT, SIDE, SIDE, 0.5f, VEC(a), VEC(b), MAT(out)) X(      \
-                                                        syr, LAYOUT, UPLO, SIDE, 0.5f, VEC(b),                         \
-                                                        MAT(out)) X(spr, LAYOUT, UPLO, SIDE, 0.5f, VEC(b), AT(out))    \
-                                                        X(syr2, LAYOUT, UPLO, SIDE, 0.5f, VEC(a), VEC(b), MAT(out))    \
-                                                            X(spr2, LAYOUT, UPLO, SIDE, 0.5f, VEC(a), VEC(b), AT(out)) \
-                                                                X(gemm, LAYOUT, PLAIN, TRANS, SIDE, SIDE, SIDE,        \
-                                                                  0.5f, MAT(a), MAT(b),                                \
-                                                                  0.25f, MAT(out)) X(gemm, LAYOUT, PLAIN, PLAIN, SIDE, \
-                                                                                     ANY(3), SIDE, 0.5f, MAT(a),       \
-                                                                                     MAT(b), 0.0f, MAT(out))           \
-                                                                    X(gemm_ex, LAYOUT, TRANS, PLAIN, ANY(7),           \
-                                                                      ANY(7), ANY(AREA / 7), 0.5f, F16, AT(a), ANY(7), \
-                                                                      F16, AT(b), ANY(7),                              \
-                                                                      0.25f, F32,                                      \
-                                                                      MAT(out)) X(gemm_strided_batched, LAYOUT, PLAIN, \
-                                                                                  PLAIN, SIDE, SIDE, SIDE, 0.5f, F16,  \
-                                                                                  MAT(a), ANY(0), F16,                 \
-                                                                                  MAT(b), LENGTH, 0.25f, F16,          \
-                                                                                  MAT(out), LENGTH, ANY(2))            \
-                                                                        X(gemm_batched, LAYOUT, PLAIN, PLAIN, SIDE,    \
-                                                                          SIDE, SIDE, SCALARS, c->a, OFFSETS, SIDE,    \
-                                                                          c->b, OFFSETS, SIDE, SCALARS, c->out,        \
-                                                                          OFFSETS, SIDE, LISTED)                       \
-                                                                            X(symm, LAYOUT, LEFT, UPLO, SIDE, SIDE,    \
-                                                                              0.5f, MAT(a), MAT(b), 0.25f,             \
-                                                                              MAT(out)) X(syrk, LAYOUT, UPLO, PLAIN,   \
-                                                                                          SIDE, SIDE, 0.5f,            \
-                                                                                          MAT(b), 0.25f, MAT(out))     \
-                                                                                X(syr2k, LAYOUT, UPLO, PLAIN, SIDE,    \
-                                                                                  SIDE, 0.5f, MAT(a), MAT(b),          \
-                                                                                  0.25f, MAT(out)) X(trmm, TRIANGULAR, \
-                                                                                                     SIDE, SIDE, 0.5f, \
-                                                                                                     MAT(a), MAT(out)) \
-                                                                                    X(trsm, TRIANGULAR, SIDE, SIDE,    \
-                                                                                      0.5f, MAT(a), MAT(out))          \
-                                                                                        X(omatcopy, LAYOUT, PLAIN,     \
-                                                                                          SIDE, SIDE, 0.5f, MAT(b),    \
-                                                                                          MAT(out))                    \
-                                                                                            X(omatcopy, LAYOUT, TRANS, \
-                                                                                              SIDE, SIDE, 0.5f,        \
-                                                                                              MAT(b),                  \
-                                                                                              MAT(out)) X(im2col,      \
-                                                                                                          CONV(1),     \
-                                                                                                          AT(b),       \
-                                                                                                          AT(out))     \
-                                                                                                X(col2im, CONV(2),     \
-                                                                                                  AT(b), AT(out))      \
-                                                                                                    X(convgemm,        \
-                                                                                                      CONV(1), ANY(5), \
-                                                                                                      ANY(2), AT(b),   \
-                                                                                                      AT(a), AT(out))
+// clang-format off
+#define ROUTINES                                                                                               \
+    X(axpy, LENGTH, 0.5f, VEC(a), VEC(out))                                                                    \
+    X(axpy, ANY(0), 0.5f, VEC(a), VEC(out))                                                                    \
+    X(write_floats, LENGTH, floats, AT(out), MODE)                                                             \
+    X(read_floats, LENGTH, AT(out), floats)                                                                    \
+    CAST(HALFCL_F16, HALFCL_F32) CAST(HALFCL_F32, HALFCL_F16) CAST(HALFCL_F16, HALFCL_F64)                     \
+    CAST(HALFCL_F64, HALFCL_F16) CAST(HALFCL_F16, HALFCL_BF16) CAST(HALFCL_BF16, HALFCL_F16)                   \
+    X(axpby, LENGTH, 0.5f, VEC(a), 0.25f, VEC(out))                                                            \
+    X(axpby_ex, LENGTH, 0.5f, F16, VEC(a), 0.25f, F32, VEC(out))                                               \
+    X(scal, LENGTH, 0.5f, VEC(out))                                                                            \
+    X(copy, LENGTH, VEC(a), VEC(out))                                                                          \
+    X(swap, LENGTH, VEC(out), SECOND_OUT)                                                                      \
+    X(rot, LENGTH, VEC(out), SECOND_OUT, 0.6f, 0.8f)                                                           \
+    X(fill, LENGTH, 0.3f, VEC(out))                                                                            \
+    X(had, LENGTH, 0.5f, VEC(a), VEC(b), 0.25f, VEC(out))                                                      \
+    X(axpy_batched, LENGTH, SCALARS, c->a, OFFSETS, (ptrdiff_t)ANY(1), c->out, OFFSETS, (ptrdiff_t)ANY(1), LISTED) \
+    X(dot, TERMS, VEC(a), VEC(b), F32, AT(out))                                                                \
+    X(dot_ex, TERMS, F32, VEC(a), F16, VEC(b), F32, AT(out))                                                   \
+    X(sum, TERMS, VEC(b), F32, AT(out)) X(asum, TERMS, VEC(b), F32, AT(out)) X(nrm2, TERMS, VEC(b), F16, AT(out)) \
+    X(norm_inf, LENGTH, VEC(b), F16, AT(out))                                                                  \
+    X(amax, LENGTH, VEC(b), U64, AT(out)) X(amin, LENGTH, VEC(b), U64, AT(out))                                \
+    X(argmax, LENGTH, VEC(b), U64, AT(out)) X(argmin, LENGTH, VEC(b), U64, AT(out))                            \
+    UNARY(NEG) UNARY(ABS) UNARY(FLOOR) UNARY(CEIL) UNARY(TRUNC) UNARY(RINT) UNARY(RELU) UNARY(LOG)             \
+    BINARY(ADD) BINARY(SUB) BINARY(MUL) BINARY(DIV) BINARY(MIN) BINARY(MAX) BINARY(POW) BINARY(ATAN2)          \
+    X(random_uniform, LENGTH, ANY(7), ANY(9), VEC(out))                                                        \
+    X(gemv, LAYOUT, PLAIN, SIDE, SIDE, 0.5f, MAT(b), VEC(a), 0.25f, VEC(out))                                  \
+    X(gemv_ex, LAYOUT, TRANS, SIDE, SIDE, 0.5f, F16, MAT(b), F16, VEC(a), 0.25f, F32, VEC(out))                \
+    X(gbmv, LAYOUT, PLAIN, SIDE, SIDE, ANY(2), ANY(3), 0.5f, MAT(b), VEC(a), 0.25f, VEC(out))                  \
+    X(symv, LAYOUT, UPLO, SIDE, 0.5f, MAT(b), VEC(a), 0.25f, VEC(out))                                         \
+    X(sbmv, LAYOUT, UPLO, SIDE, ANY(3), 0.5f, MAT(b), VEC(a), 0.25f, VEC(out))                                 \
+    X(spmv, LAYOUT, UPLO, SIDE, 0.5f, AT(b), VEC(a), 0.25f, VEC(out))                                          \
+    X(trmv, FORM, SIDE, MAT(a), VEC(out)) X(tbmv, FORM, SIDE, ANY(3), MAT(a), VEC(out))                        \
+    X(tpmv, FORM, SIDE, AT(a), VEC(out))                                                                       \
+    X(trsv, FORM, SIDE, MAT(a), VEC(out)) X(tbsv, FORM, SIDE, ANY(3), MAT(a), VEC(out))                        \
+    X(tpsv, FORM, SIDE, AT(a), VEC(out))                                                                       \
+    X(ger, LAYOUT, SIDE, SIDE, 0.5f, VEC(a), VEC(b), MAT(out))                                                 \
+    X(syr, LAYOUT, UPLO, SIDE, 0.5f, VEC(b), MAT(out)) X(spr, LAYOUT, UPLO, SIDE, 0.5f, VEC(b), AT(out))       \
+    X(syr2, LAYOUT, UPLO, SIDE, 0.5f, VEC(a), VEC(b), MAT(out))                                                \
+    X(spr2, LAYOUT, UPLO, SIDE, 0.5f, VEC(a), VEC(b), AT(out))                                                 \
+    X(gemm, LAYOUT, PLAIN, TRANS, SIDE, SIDE, SIDE, 0.5f, MAT(a), MAT(b), 0.25f, MAT(out))                     \
+    X(gemm, LAYOUT, PLAIN, PLAIN, SIDE, ANY(3), SIDE, 0.5f, MAT(a), MAT(b), 0.0f, MAT(out))                    \
+    X(gemm_ex, LAYOUT, TRANS, PLAIN, ANY(7), ANY(7), ANY(AREA / 7), 0.5f, F16, AT(a), ANY(7), F16, AT(b), ANY(7), \
+      0.25f, F32, MAT(out))                                                                                    \
+    X(gemm_strided_batched, LAYOUT, PLAIN, PLAIN, SIDE, SIDE, SIDE, 0.5f, F16, MAT(a), ANY(0), F16, MAT(b), LENGTH, \
+      0.25f, F16, MAT(out), LENGTH, ANY(2))                                                                    \
+    X(gemm_batched, LAYOUT, PLAIN, PLAIN, SIDE, SIDE, SIDE, SCALARS, c->a, OFFSETS, SIDE, c->b, OFFSETS, SIDE, \
+      SCALARS, c->out, OFFSETS, SIDE, LISTED)                                                                  \
+    X(symm, LAYOUT, LEFT, UPLO, SIDE, SIDE, 0.5f, MAT(a), MAT(b), 0.25f, MAT(out))                             \
+    X(syrk, LAYOUT, UPLO, PLAIN, SIDE, SIDE, 0.5f, MAT(b), 0.25f, MAT(out))                                    \
+    X(syr2k, LAYOUT, UPLO, PLAIN, SIDE, SIDE, 0.5f, MAT(a), MAT(b), 0.25f, MAT(out))                           \
+    X(trmm, TRIANGULAR, SIDE, SIDE, 0.5f, MAT(a), MAT(out))                                                    \
+    X(trsm, TRIANGULAR, SIDE, SIDE, 0.5f, MAT(a), MAT(out))                                                    \
+    X(omatcopy, LAYOUT, PLAIN, SIDE, SIDE, 0.5f, MAT(b), MAT(out))                                             \
+    X(omatcopy, LAYOUT, TRANS, SIDE, SIDE, 0.5f, MAT(b), MAT(out))                                             \
+    X(im2col, CONV(1), AT(b), AT(out))                                                                         \
+    X(col2im, CONV(2), AT(b), AT(out))                                                                         \
+    X(convgemm, CONV(1), ANY(5), ANY(2), AT(b), AT(a), AT(out))
+// clang-format on
 
 #define X(name, ...) #name,
 static const char *const NAMES[] = {ROUTINES};
