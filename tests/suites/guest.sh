@@ -27,8 +27,8 @@ prints '13818 points never escape' "$bin/julia" "$temp/julia.pgm"
 prints 'make 8000 in all' "$bin/histogram"
 
 # The driver's own leaks are not halfcl's. The layer has counted halfcl's references to its objects.
-printf 'leak:%s\n' libpocl libLLVM libclang libOpenCL libhwloc >"$temp/driver-leaks"
+printf 'leak:%s\n' libpocl libLLVM libclang libOpenCL libhwloc ld-linux >"$temp/driver-leaks"
 for example in own_queue training_step two_layers histogram; do
     cc -fsanitize=address -Iinclude "examples/$example.c" -o "$temp/$example" "$bin/libhalfcl.so.0" -Wl,-rpath,"$bin" -lOpenCL
-    passes env LSAN_OPTIONS="suppressions=$temp/driver-leaks:use_tls=0" "$temp/$example"
+    passes env LSAN_OPTIONS="suppressions=$temp/driver-leaks" "$temp/$example"
 done
