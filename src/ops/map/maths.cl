@@ -40,7 +40,7 @@ INLINE floats with_sign_of(floats x, floats size) { return AS(float, magnitude(s
 INLINE floats power(floats x, floats y) {
     words size = magnitude(x);
     // An infinite y acts as 65536 does: it is even, and takes every |x| but 1 out of half's range.
-    floats e = AS(float, min(magnitude(y), (words)0x47800000u) | (AS(uint, y) & SIGN));
+    floats e = with_sign_of(y, AS(float, min(magnitude(y), (words)0x47800000u)));
     ints binade = (AS(int, size) - 0x3f3504f3) >> 23;
     floats m = AS(float, AS(int, size) - binade * 0x800000), s = (m - 1.0f) / (m + 1.0f), s2 = s * s;
     floats series = fma(fma(fma(s2, 0.412198583f, 0.577078016f), s2, 0.961796694f), s2, 2.88539008f);
@@ -72,7 +72,7 @@ INLINE floats angle(floats up, floats across) {
     p = fma(fma(fma(p, s, 0.198978729f), s, -0.333284919f), s, 1.0f) * q;
     p = a > b ? M_PI_2_F - p : p;
     p = AS(int, across) < 0 ? M_PI_F - p : p;
-    return max(magnitude(up), magnitude(across)) > 0x7f800000u ? NAN : AS(float, AS(uint, p) | (AS(uint, up) & SIGN));
+    return max(magnitude(up), magnitude(across)) > 0x7f800000u ? NAN : with_sign_of(up, p);
 }
 
 #if OP_NEG

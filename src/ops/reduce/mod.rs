@@ -82,8 +82,8 @@ fn run(call: &mut Call, operation: (Source, &'static str), n: i64, [x, y]: [Vect
     let wanted_groups = (call.profile().pick(32, 16) * call.compute_units()).min(MAX_GROUPS);
     // `STREAMS` times `TILE`, and `MAX_DEPTH`, in the kernel.
     let (smallest_unit, max_depth) = call.profile().pick((4 * 2048, 32), (256 * kernel.group, 1));
-    // A power of two, so that each group's share is a whole subtree.
     let least = if x.inc.abs().max(y.inc.abs()) > 2 { 1 } else { call.profile().pick(MIN_SHARE, 1) };
+    // A power of two, so that each group's share is a whole subtree.
     let share = power_of_two(div_ceil(n, smallest_unit * wanted_groups)).max(least);
     let depth = share.min(max_depth).min(power_of_two(div_ceil(n, smallest_unit)));
     let (units, span) = (div_ceil(n, smallest_unit * depth).max(1), share / depth);
