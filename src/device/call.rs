@@ -17,7 +17,7 @@ use crate::view::{Layout, Matrix, Memory, Region, Type, round_up};
 /// out-of-order queues it also waits for unrelated commands.
 const NOTHING: Source = Source { kernel: "nothing", files: &["KERNEL nothing(long unused) {}\n"] };
 
-const MAX_BUFFERS: usize = 6;
+const MAX_BUFFERS: usize = 8;
 
 struct Launch {
     kernel: Arc<Kernel>,

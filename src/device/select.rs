@@ -53,14 +53,11 @@ mod tests {
         let info = DeviceInfo {
             name: name.into(),
             platform: format!("{name} Platform"),
-            versions: String::new(),
             is_cpu: !is_gpu,
             is_gpu,
             is_discrete,
             is_usable: name != "Offline",
-            compute_units: 1,
-            max_group: 1,
-            float_width: 1,
+            ..DeviceInfo::default()
         };
         (info, name)
     }

@@ -81,7 +81,8 @@ unsafe impl Send for Device {}
 // SAFETY: as for `Context`.
 unsafe impl Sync for Device {}
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
+#[allow(dead_code)]
 pub struct DeviceInfo {
     pub name: String,
     pub platform: String,
@@ -95,6 +96,14 @@ pub struct DeviceInfo {
     pub compute_units: i64,
     pub max_group: usize,
     pub float_width: i64,
+    pub vendor_id: u32,
+    /// Their names, with spaces between.
+    pub extensions: String,
+    pub local_bytes: usize,
+    /// Whether `fma` on floats is an instruction.
+    pub has_fma: bool,
+    /// Major and minor, on NVIDIA's driver.
+    pub compute_capability: Option<[u32; 2]>,
 }
 
 impl Device {
@@ -121,6 +130,14 @@ impl Device {
             ask(device::CL_DRIVER_VERSION)?,
         ];
         let first_dimension = ask(device::CL_DEVICE_MAX_WORK_ITEM_SIZES)?.to_vec_size()[0];
+        let extensions = String::from(ask(device::CL_DEVICE_EXTENSIONS)?);
+        let compute_capability = match extensions.contains("cl_nv_device_attribute_query") {
+            true => Some([
+                ask(device::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)?.to_uint(),
+                ask(device::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV)?.to_uint(),
+            ]),
+            false => None,
+        };
         Ok(DeviceInfo {
             name: ask(device::CL_DEVICE_NAME)?.into(),
             platform: ask_platform(platform::CL_PLATFORM_NAME)?.into(),
@@ -134,6 +151,11 @@ impl Device {
             compute_units: ask(device::CL_DEVICE_MAX_COMPUTE_UNITS)?.to_uint().max(1).into(),
             max_group: ask(device::CL_DEVICE_MAX_WORK_GROUP_SIZE)?.to_size().min(first_dimension),
             float_width: ask(device::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?.to_uint().into(),
+            vendor_id: ask(device::CL_DEVICE_VENDOR_ID)?.to_uint(),
+            extensions,
+            local_bytes: ask(device::CL_DEVICE_LOCAL_MEM_SIZE)?.to_ulong() as usize,
+            has_fma: ask(device::CL_DEVICE_SINGLE_FP_CONFIG)?.to_ulong() & device::CL_FP_FMA != 0,
+            compute_capability,
         })
     }
 }
