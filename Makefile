@@ -45,7 +45,7 @@ test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/test-stand-in $(BIN
 test: ## runs all tests but the slow ones
 	@scripts/setup test
 	@$(MAKE) --no-print-directory -j2 test-programs
-	tests/run $(TARGET) host device runtime guest cache simulator stand-in install docs
+	tests/run $(TARGET) host device runtime guest odd-drivers cache simulator stand-in install docs
 
 test-device: test-programs ## runs only the tests that depend on the OpenCL runtime
 	tests/run $(TARGET) device runtime

@@ -1,6 +1,6 @@
 /* What halfcl asks of the driver, and what it does when that fails, seen through the layer.
  *
- *     test-driver failures|frugality|warm-up|axpy
+ *     test-driver failures|frugality|warm-up|flushed|axpy
  */
 #define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
@@ -145,6 +145,18 @@ static void nothing_is_built_after_warming_up(void) {
     CHECK(clFinish(halfcl_queue(h)));
 }
 
+/* To a device that flushes subnormals, 1e-40 is 0. The other term must still be scaled. */
+static void a_flushed_scalar_drops_only_its_own_term(void) {
+    halfcl_handle h = new_handle(new_context(device), device, false);
+    for (int flushed = 0; flushed < 2; flushed++) {
+        cl_half x = 0x3c00 /* 1 */, y = 0x4400 /* 4 */;
+        cl_mem xs = new_buffer(halfcl_context(h), 2, &x), ys = new_buffer(halfcl_context(h), 2, &y);
+        CHECK(halfcl_axpby(h, 1, flushed ? 0.5f : 1e-40f, xs, 0, 1, flushed ? 1e-40f : 0.5f, ys, 0, 1, 0, NULL, NULL));
+        CHECK(clEnqueueReadBuffer(halfcl_queue(h), ys, CL_TRUE, 0, 2, &y, 0, NULL, NULL));
+        REQUIRE(y == (flushed ? 0x3800 /* 0.5 */ : 0x4000 /* 2 */), "axpby");
+    }
+}
+
 int main(int argc, char **argv) {
     const char *mode = argc > 1 ? argv[1] : "";
     layer = dlsym(dlopen(getenv("OPENCL_DYLIB_PATH"), RTLD_NOW), "layer");
@@ -153,7 +165,9 @@ int main(int argc, char **argv) {
     if (!strcmp(mode, "failures")) everything_survives_each_failure();
     else if (!strcmp(mode, "frugality")) calls_make_only_what_they_need();
     else if (!strcmp(mode, "warm-up")) nothing_is_built_after_warming_up();
+    else if (!strcmp(mode, "flushed")) a_flushed_scalar_drops_only_its_own_term();
     else {
+        REQUIRE(!strcmp(mode, "axpy"), "the mode");
         Call call = new_call(new_handle(new_context(device), device, false), SMALL_SIDE);
         const unsigned long long hash = result_of(0, &call);
         printf("%llx from %ld sources, %ld in integers\n", hash, (long)layer->source_builds,

@@ -64,6 +64,36 @@ static void level1(uint64_t *hash) {
     RUN(rot, n, X, Y, 0.6f, 0.8f), add_halves(hash, x), add_halves(hash, y);
 }
 
+/* Both zeros, and ones and smallest halves of either sign, whose sums cancel and whose products vanish. */
+static void fill_near_zero(cl_mem buffer, uint64_t seed) {
+    static cl_half halves[ROOM];
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t drawn = next_random(&seed);
+        halves[place(i)] = (drawn >> 40 & 1) << 15 | (cl_half[]){0, 0, 1, 0x3c00}[drawn % 4];
+    }
+    CHECK(clEnqueueWriteBuffer(halfcl_queue(h), buffer, CL_TRUE, 0, (3 * n + 8) * 2, halves, 0, NULL, NULL));
+}
+
+/* Each routine gets fresh operands, so that it meets every pair of them. */
+#define RUN_NEAR_ZERO(...) \
+    fill_near_zero(x, n), fill_near_zero(y, n + 1), RUN(__VA_ARGS__), add_halves(hash, x), add_halves(hash, y)
+
+static void signed_zeros(uint64_t *hash) {
+    if (n > 10000) return;
+    const float scalars[][2] = {{1, 1}, {-1, 1}, {1, -1}, {0, -1}, {-1, 0}, {-0.25f, 0.25f}, {1e-9f, -1e-9f}};
+    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++) {
+        const float a = scalars[i][0], b = scalars[i][1];
+        RUN_NEAR_ZERO(axpy, n, a, X, Y);
+        RUN_NEAR_ZERO(axpby, n, a, X, b, Y);
+        RUN_NEAR_ZERO(scal, n, a, X);
+        RUN_NEAR_ZERO(rot, n, X, Y, a, b);
+        RUN_NEAR_ZERO(had, n, a, X, Y, b, Y);
+    }
+    RUN_NEAR_ZERO(fill, n, -0.0f, X);
+    for (int op = HALFCL_UNARY_NEG; op <= HALFCL_UNARY_SOFTPLUS; op++) RUN_NEAR_ZERO(unary, op, n, X, Y);
+    for (int op = HALFCL_BINARY_ADD; op <= HALFCL_BINARY_ATAN2; op++) RUN_NEAR_ZERO(binary, op, n, X, Y, Y);
+}
+
 static void reductions(uint64_t *hash) {
     RUN(dot, n, X, Y, HALFCL_F32, z, 0), add_word(hash);
     RUN(sum, n, X, HALFCL_F32, z, 0), add_word(hash);
@@ -87,6 +117,7 @@ static const struct {
 } FAMILIES[] = {
     {"casts", casts, 0xd0b7c0e26d6b5c4du},
     {"level 1", level1, 0xa1d57b8c62d480aau},
+    {"signed zeros", signed_zeros, 0xf93cb3c9045318f0u},
     {"reductions", reductions, 0x23c6bf53ab6f5c10u},
     {"maths", maths, 0x1c58f8fe6c74d43eu},
     {"random numbers", random_numbers, 0xa9c2e02a587924ffu},

@@ -51,10 +51,14 @@ static void calls_return_at_once_and_honour_their_wait_lists(halfcl_handle h) {
 static void calls_at_the_same_time_keep_their_scratch_apart(halfcl_handle h) {
     Call calls[256];
     cl_event gate = clCreateUserEvent(halfcl_context(h), NULL);
+    /* Those that wait go first: an out-of-order queue need not let them overtake the others, and Mesa's does not. */
     for (int routine = 0; routine < routine_count(); routine++) {
         calls[routine] = new_call(h, LARGE_SIDE);
-        calls[routine].num_events = !routine_blocks(routine), calls[routine].wait_list = &gate;
-        CHECK(run_routine(routine, &calls[routine]));
+        if (routine_blocks(routine)) CHECK(run_routine(routine, &calls[routine]));
+    }
+    for (int routine = 0; routine < routine_count(); routine++) {
+        calls[routine].num_events = 1, calls[routine].wait_list = &gate;
+        if (!routine_blocks(routine)) CHECK(run_routine(routine, &calls[routine]));
     }
     CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
     CHECK(clFinish(halfcl_queue(h)));

@@ -19,11 +19,80 @@ fn stack(d: &Device, by_rows: bool, size: [usize; 2], count: usize, is_output: b
     let (ld, stride) = d.among(&choices[..if is_output { 3 } else { 4 }]);
     let place = |member, (i, j)| member * stride + if by_rows { i * ld + j } else { j * ld + i };
     let extent = (count - 1) * stride + lines * ld;
-    let memory: Vec<u64> = (0..extent).map(|_| encode(HALFCL_F16, d.fraction())).collect();
+    let memory: Vec<u64> = (0..extent).map(|_| encode(HALFCL_F16, d.element())).collect();
     let places = (0..count).flat_map(|member| cells(size).map(move |cell| place(member, cell)));
     let operand = d.operand(HALFCL_F16, ld as isize, extent, places.map(|at| (at, memory[at])));
     let (all, each) = (operand.before(), size[0] * size[1]);
     Stack { members: (0..count).map(|i| Dense::new(size, all[i * each..][..each].into())).collect(), operand, stride }
+}
+
+fn check_batch(d: &Device, [m, n, k]: [usize; 3], count: usize, is_strided: bool) {
+    let [by_rows, flip_a, flip_b] = [0; 3].map(|_| d.below(2) == 0);
+    let layout = if by_rows { HALFCL_ROW_MAJOR } else { HALFCL_COL_MAJOR };
+    let [ta, tb] = [flip_a, flip_b].map(|flip| HALFCL_NO_TRANS + i32::from(flip));
+    let (a, b) = (stack(d, by_rows != flip_a, [m, k], count, false), stack(d, by_rows != flip_b, [k, n], count, false));
+    let c = stack(d, by_rows, [m, n], count, true);
+    let (x, y, z, half) = (&a.operand, &b.operand, &c.operand, HALFCL_F16);
+    let mut scalars = vec![d.scalars(); count];
+    if is_strided {
+        let ([alpha, beta], [sa, sb, sc]) = (scalars[0], [a.stride, b.stride, c.stride]);
+        run!(
+            d,
+            halfcl_gemm_strided_batched(
+                layout,
+                ta,
+                tb,
+                m,
+                n,
+                k,
+                alpha,
+                half,
+                [x],
+                sa,
+                half,
+                [y],
+                sb,
+                beta,
+                half,
+                [z],
+                sc,
+                count
+            )
+        );
+    } else {
+        scalars.fill_with(|| d.scalars());
+        // Listed backwards, so that the offsets are not in order.
+        let [alphas, betas] = [0, 1].map(|which| scalars.iter().rev().map(|s| s[which]).collect::<Vec<_>>());
+        let offsets = |s: &Stack| (0..count).rev().map(|i| s.operand.offset + i * s.stride).collect::<Vec<_>>();
+        let [xs, ys, zs] = [&a, &b, &c].map(offsets);
+        run!(
+            d,
+            halfcl_gemm_batched(
+                layout,
+                ta,
+                tb,
+                m,
+                n,
+                k,
+                alphas.as_ptr(),
+                x.buffer.0,
+                xs.as_ptr(),
+                x.step as usize,
+                y.buffer.0,
+                ys.as_ptr(),
+                y.step as usize,
+                betas.as_ptr(),
+                z.buffer.0,
+                zs.as_ptr(),
+                z.step as usize,
+                count
+            )
+        );
+    }
+    for (i, got) in z.after().chunks(m * n).enumerate() {
+        let wanted = a.members[i].times(&b.members[i]).plus(scalars[i][0], scalars[i][1], &c.members[i]);
+        cells([m, n]).zip(got).for_each(|(cell, &got)| wanted.admits(d, cell, got, half, k));
+    }
 }
 
 #[test]
@@ -31,75 +100,19 @@ fn each_member_of_a_batch_is_its_own_product() {
     on_each_profile(|d| {
         for round in 0..d.or_simulated(120, 6) {
             let sides = [1, 2, 4, 5, 16, 17, 32, 33, 64, 70];
-            let [m, n, k] = [0; 3].map(|_| d.among(&sides[..d.or_simulated(10, 6)]));
-            let count = d.among(&[1, 2, 3, d.or_simulated(40, 2)]);
-            let [by_rows, flip_a, flip_b] = [0; 3].map(|_| d.below(2) == 0);
-            let layout = if by_rows { HALFCL_ROW_MAJOR } else { HALFCL_COL_MAJOR };
-            let [ta, tb] = [flip_a, flip_b].map(|flip| HALFCL_NO_TRANS + i32::from(flip));
-            let (a, b) =
-                (stack(d, by_rows != flip_a, [m, k], count, false), stack(d, by_rows != flip_b, [k, n], count, false));
-            let c = stack(d, by_rows, [m, n], count, true);
-            let (x, y, z, half) = (&a.operand, &b.operand, &c.operand, HALFCL_F16);
-            let mut scalars = vec![d.scalars(); count];
-            if round % 2 == 0 {
-                let ([alpha, beta], [sa, sb, sc]) = (scalars[0], [a.stride, b.stride, c.stride]);
-                run!(
-                    d,
-                    halfcl_gemm_strided_batched(
-                        layout,
-                        ta,
-                        tb,
-                        m,
-                        n,
-                        k,
-                        alpha,
-                        half,
-                        [x],
-                        sa,
-                        half,
-                        [y],
-                        sb,
-                        beta,
-                        half,
-                        [z],
-                        sc,
-                        count
-                    )
-                );
-            } else {
-                scalars.fill_with(|| d.scalars());
-                // Listed backwards, so that the offsets are not in order.
-                let [alphas, betas] = [0, 1].map(|which| scalars.iter().rev().map(|s| s[which]).collect::<Vec<_>>());
-                let offsets = |s: &Stack| (0..count).rev().map(|i| s.operand.offset + i * s.stride).collect::<Vec<_>>();
-                let [xs, ys, zs] = [&a, &b, &c].map(offsets);
-                run!(
-                    d,
-                    halfcl_gemm_batched(
-                        layout,
-                        ta,
-                        tb,
-                        m,
-                        n,
-                        k,
-                        alphas.as_ptr(),
-                        x.buffer.0,
-                        xs.as_ptr(),
-                        x.step as usize,
-                        y.buffer.0,
-                        ys.as_ptr(),
-                        y.step as usize,
-                        betas.as_ptr(),
-                        z.buffer.0,
-                        zs.as_ptr(),
-                        z.step as usize,
-                        count
-                    )
-                );
-            }
-            for (i, got) in z.after().chunks(m * n).enumerate() {
-                let wanted = a.members[i].times(&b.members[i]).plus(scalars[i][0], scalars[i][1], &c.members[i]);
-                cells([m, n]).zip(got).for_each(|(cell, &got)| wanted.admits(cell, got, half, k));
-            }
+            let size = [0; 3].map(|_| d.among(&sides[..d.or_simulated(10, 6)]));
+            check_batch(d, size, d.among(&[1, 2, 3, d.or_simulated(40, 2)]), round % 2 == 0);
+        }
+    });
+}
+
+#[test]
+fn large_batches_of_small_integers_are_exact() {
+    on_each_profile(|d| {
+        let large =
+            [([130, 150, 300], 3), ([20, 17, 9000], 2), ([2, 300, 1100], 3), ([300, 1, 1100], 2), ([3, 5, 7], 700)];
+        for &(size, count) in d.or_simulated(&large[..], &[([5, 9, 33], 2)]) {
+            (0..4).for_each(|round| d.with_integers(size[2], || check_batch(d, size, count, round % 2 == 0)));
         }
     });
 }

@@ -4,6 +4,7 @@ use halfcl::ffi::*;
 
 use crate::dense::{Dense, cells};
 use crate::harness::{Device, on_each_profile};
+use crate::operand::Operand;
 
 fn geometry(d: &Device) -> halfcl_conv {
     let side = || d.among(d.or_simulated(&[1, 3, 7, 8, 14, 16, 17, 28, 33, 50][..], &[3, 9, 18]));
@@ -45,20 +46,36 @@ fn sources(c: &halfcl_conv) -> ([usize; 2], Vec<Option<usize>>) {
     (size, cells(size).map(source).collect())
 }
 
+fn patches_of(image: &[f64], sources: &[Option<usize>]) -> Vec<f64> {
+    sources.iter().map(|at| at.map_or(0.0, |at| image[at])).collect()
+}
+
+fn random(d: &Device, n: usize) -> Operand<'_> {
+    d.halves(&(0..n).map(|_| d.element()).collect::<Vec<_>>())
+}
+
+fn check_convgemm(d: &Device, conv: &halfcl_conv, filters: usize, count: usize) {
+    let (([taps, positions], sources), pixels) = (sources(conv), conv.channels * conv.height * conv.width);
+    let (images, kernels) = (random(d, count * pixels), random(d, filters * taps));
+    let result = d.halves(&vec![f64::NAN; count * filters * positions]);
+    run!(d, halfcl_convgemm(conv, filters, count, { images }, { kernels }, { result }));
+    let weights = Dense::new([filters, taps], kernels.before());
+    for (image, got) in images.before().chunks(pixels).zip(result.after().chunks(filters * positions)) {
+        let wanted = weights.times(&Dense::new([taps, positions], patches_of(image, &sources)));
+        cells(wanted.size).zip(got).for_each(|(cell, &got)| wanted.admits(d, cell, got, HALFCL_F16, taps));
+    }
+}
+
 #[test]
 fn patches_are_taken_added_back_and_multiplied_as_defined() {
     on_each_profile(|d| {
         for _ in 0..d.or_simulated(120, 5) {
             let conv = geometry(d);
             println!("{conv:?}");
-            let (([taps, positions], sources), pixels) = (sources(&conv), conv.channels * conv.height * conv.width);
-            let random = |n| d.halves(&(0..n).map(|_| d.fraction()).collect::<Vec<_>>());
-            let patches_of =
-                |image: &[f64]| sources.iter().map(|at| at.map_or(0.0, |at| image[at])).collect::<Vec<_>>();
-
-            let (image, patches) = (random(pixels), random(sources.len()));
+            let (sources, pixels) = (sources(&conv).1, conv.channels * conv.height * conv.width);
+            let (image, patches) = (random(d, pixels), random(d, sources.len()));
             run!(d, halfcl_im2col(&conv, { image }, { patches }));
-            assert!(patches.after() == patches_of(&image.before()));
+            assert!(patches.after() == patches_of(&image.before(), &sources));
 
             // Multiples of 2^-10 below 1 add exactly in float, so one rounding gives one answer.
             let coarse = |n| d.halves(&(0..n).map(|_| d.below(1024) as f64 / 1024.0).collect::<Vec<_>>());
@@ -68,14 +85,20 @@ fn patches_are_taken_added_back_and_multiplied_as_defined() {
             sources.iter().zip(patches.before()).for_each(|(at, x)| at.iter().for_each(|&at| sums[at] += x));
             image.expect_rounded("col2im", |i| sums[i]);
 
-            let (filters, count) = (d.among(&[1, 3, 8, d.or_simulated(37, 2)]), 1 + d.below(3));
-            let (images, kernels) = (random(count * pixels), random(filters * taps));
-            let result = d.halves(&vec![f64::NAN; count * filters * positions]);
-            run!(d, halfcl_convgemm(&conv, filters, count, { images }, { kernels }, { result }));
-            let weights = Dense::new([filters, taps], kernels.before());
-            for (image, got) in images.before().chunks(pixels).zip(result.after().chunks(filters * positions)) {
-                let wanted = weights.times(&Dense::new([taps, positions], patches_of(image)));
-                cells(wanted.size).zip(got).for_each(|(cell, &got)| wanted.admits(cell, got, HALFCL_F16, taps));
+            check_convgemm(d, &conv, d.among(&[1, 3, 8, d.or_simulated(37, 2)]), 1 + d.below(3));
+        }
+    });
+}
+
+#[test]
+fn deep_convolutions_of_small_integers_are_exact() {
+    on_each_profile(|d| {
+        for (channels, side, filters) in d.or_simulated(vec![(30, 20, 140), (300, 7, 3), (700, 5, 20)], vec![(2, 3, 5)])
+        {
+            for count in [1, 2] {
+                let conv = halfcl_conv { channels, height: side, width: side, kernel_h: 3, kernel_w: 3, ..geometry(d) };
+                println!("{conv:?}");
+                d.with_integers(9 * channels, || check_convgemm(d, &conv, filters, count));
             }
         }
     });

@@ -6,6 +6,9 @@ use crate::harness::Device;
 use crate::operand::{Operand, decode, encode};
 use crate::oracle::{two_to, ulp};
 
+/// Keeps sums of small integers inside half's range, and exact.
+const EXACT_ALPHA: f32 = 0.125;
+
 /// Row-major values, each with the sum of the magnitudes of the terms that made it.
 #[derive(Clone)]
 pub struct Dense {
@@ -83,9 +86,17 @@ impl Dense {
     }
 
     /// Requires `got` to be what float arithmetic in any order, with `terms` terms and a few operations more, can
-    /// give for the cell, rounded once to `ty`.
+    /// give for the cell, rounded once to `ty`. For small integers that is one number.
     #[track_caller]
-    pub fn admits(&self, (i, j): (usize, usize), got: f64, ty: halfcl_type, terms: usize) {
+    pub fn admits(&self, d: &Device, (i, j): (usize, usize), got: f64, ty: halfcl_type, terms: usize) {
+        if d.draws_integers() {
+            let wanted = decode(ty, encode(ty, self.at(i, j)));
+            assert!(
+                self.magnitudes[i * self.size[1] + j] < two_to(24) * f64::from(EXACT_ALPHA),
+                "too large to be exact"
+            );
+            return assert!(got == wanted, "[{i}, {j}] of {:?} is {got}, not exactly {wanted}", self.size);
+        }
         let (exact, roundings) = (self.at(i, j), (terms + 8) as f64 * two_to(-24));
         let in_float = roundings / (1.0 - roundings) * self.magnitudes[i * self.size[1] + j];
         let bound = in_float + if ty == HALFCL_F16 { ulp(exact.abs() + in_float) / 2.0 } else { 0.0 };
@@ -167,7 +178,7 @@ impl Device {
 
     /// Random values, or NaN if the operand's scalar says that it is not to be read.
     pub fn value_for(&self, scalar: f32) -> f64 {
-        if scalar == 0.0 { f64::NAN } else { self.fraction() }
+        if scalar == 0.0 { f64::NAN } else { self.element() }
     }
 
     pub fn column(&self, ty: halfcl_type, n: usize, scalar: f32) -> Matrix<'_> {
@@ -177,6 +188,9 @@ impl Device {
 
     /// alpha and beta.
     pub fn scalars(&self) -> [f32; 2] {
+        if self.draws_integers() {
+            return [self.among(&[EXACT_ALPHA, -EXACT_ALPHA]), self.among(&[0.0, 1.0, -2.0])];
+        }
         [self.among(&[1.0, -1.0, 0.7, 2.5, 0.3, 1.0, -0.1, 0.0]), self.among(&[0.0, 0.0, 1.0, -0.6])]
     }
 }
@@ -185,7 +199,7 @@ impl Matrix<'_> {
     #[track_caller]
     pub fn expect_near(&self, wanted: &Dense, terms: usize) {
         for (cell, got) in self.form.stored().zip(self.after()) {
-            wanted.admits(cell, got, self.ty, terms);
+            wanted.admits(self.device, cell, got, self.ty, terms);
         }
     }
 }

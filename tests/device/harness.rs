@@ -1,6 +1,6 @@
 //! A handle for each profile, buffers, and a short way to call an export.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
@@ -21,7 +21,7 @@ macro_rules! status {
         status!(@ $f ($($done,)* $x.buffer.0, $x.offset,) $($($rest)*)?)
     };
     (@ $f:ident ($($done:expr,)*) $x:expr $(, $($rest:tt)*)?) => { status!(@ $f ($($done,)* $x,) $($($rest)*)?) };
-    ($d:expr, $f:ident($($arguments:tt)*)) => { status!(@ $f ($d.handle,) $($arguments)*) };
+    ($d:expr, $f:ident($($arguments:tt)*)) => { status!(@ $f ($d.handle_for_call(),) $($arguments)*) };
 }
 
 /// The same, for a call that has to succeed.
@@ -48,9 +48,23 @@ pub struct Device {
     pub id: cl3::types::cl_device_id,
     random: RefCell<fastrand::Rng>,
     is_simulator: bool,
+    /// Set while operands are small integers: the largest of them.
+    largest_integer: Cell<Option<usize>>,
+    was_used: Cell<bool>,
 }
 
-/// Runs `test` in each profile, or in the one that `HALFCL_PROFILE` names. No device is a failure.
+/// The profile that `HALFCL_PROFILE` names, read as the library reads it, or both.
+fn profiles() -> Vec<Profile> {
+    match std::env::var("HALFCL_PROFILE").unwrap_or_default().trim().to_lowercase().as_str() {
+        "" => vec![Profile::Cpu, Profile::Gpu],
+        "cpu" => vec![Profile::Cpu],
+        "gpu" => vec![Profile::Gpu],
+        other => panic!("HALFCL_PROFILE is {other:?}"),
+    }
+}
+
+/// Runs `test` in each profile, or in the one that `HALFCL_PROFILE` names. Having no device is a failure, and so is a
+/// test that never uses it.
 pub fn on_each_profile(test: impl Fn(&Device)) {
     static DEFAULT: LazyLock<usize> = LazyLock::new(|| {
         let mut handle = null_mut();
@@ -60,22 +74,47 @@ pub fn on_each_profile(test: impl Fn(&Device)) {
     let (context, queue) = unsafe { (halfcl_context(*DEFAULT as _), halfcl_queue(*DEFAULT as _)) };
     let id = command_queue::get_command_queue_info(queue, command_queue::CL_QUEUE_DEVICE).unwrap().to_ptr() as _;
     let is_simulator = String::from(device::get_device_info(id, device::CL_DEVICE_NAME).unwrap()).contains("Oclgrind");
-    let only = std::env::var("HALFCL_PROFILE").ok();
-    for (name, profile) in [("cpu", Profile::Cpu), ("gpu", Profile::Gpu)] {
-        if only.as_ref().is_some_and(|only| only != name) {
-            continue;
-        }
-        println!("profile {name}");
+    for profile in profiles() {
+        println!("profile {profile:?}");
         let queue = unsafe { command_queue::create_command_queue(context, id, 0) }.unwrap();
         // Never destroyed, so that all tests share the compiled programs.
         let mut handle = null_mut();
         let settings = Settings { profile: Some(profile), cache_dir: None };
         assert_eq!(unsafe { create_with(queue, &settings, &mut handle) }, HALFCL_SUCCESS, "{}", last_error());
-        test(&Device { handle, queue, context, id, random: fastrand::Rng::with_seed(2027).into(), is_simulator });
+        let (random, largest_integer, was_used) = (fastrand::Rng::with_seed(2027).into(), None.into(), false.into());
+        let device = Device { handle, queue, context, id, random, is_simulator, largest_integer, was_used };
+        test(&device);
+        assert!(device.was_used.get(), "the test ran no case");
     }
 }
 
 impl Device {
+    pub fn handle_for_call(&self) -> halfcl_handle {
+        self.was_used.set(true);
+        self.handle
+    }
+
+    /// Runs `case` with operands so small and whole that a float holds any sum of `terms` products exactly, so that
+    /// there is one right answer. None is 0, so a lost term shows, and their sums soon pass 2048, from where a half
+    /// would round them.
+    pub fn with_integers(&self, terms: usize, case: impl FnOnce()) {
+        self.largest_integer.set(Some(((1 << 24) / terms.max(1)).isqrt().min(31)));
+        case();
+        self.largest_integer.set(None);
+    }
+
+    pub fn draws_integers(&self) -> bool {
+        self.largest_integer.get().is_some()
+    }
+
+    /// An element of an operand of a product.
+    pub fn element(&self) -> f64 {
+        match self.largest_integer.get() {
+            Some(largest) => (1 + self.below(largest)) as f64 * self.among(&[-1.0, 1.0]),
+            None => self.fraction(),
+        }
+    }
+
     /// `full`, or `small` on Oclgrind, which interprets kernels.
     pub fn or_simulated<T>(&self, full: T, small: T) -> T {
         if self.is_simulator { small } else { full }
@@ -119,6 +158,7 @@ impl Device {
     }
 
     pub fn read<T: Pod>(&self, buffer: &Buffer, first: usize, len: usize) -> Vec<T> {
+        self.was_used.set(true);
         let mut items = vec![T::zeroed(); len];
         let (at, bytes, host) = (first * size_of::<T>(), len * size_of::<T>(), items.as_mut_ptr().cast());
         unsafe {

@@ -15,6 +15,7 @@ mod convolution;
 mod elementwise;
 mod huge;
 mod level1;
+mod long_sums;
 mod matrices;
 mod reductions;
 mod refusals;

@@ -51,12 +51,15 @@ impl Case {
         (a, dense)
     }
 
-    /// A diagonally dominant triangle, and op(A).
+    /// A triangle, and op(A). Unless it is of integers, it is diagonally dominant.
     fn triangular<'a>(&self, d: &'a Device, scheme: Scheme, n: usize, scalar: f32) -> (Matrix<'a>, Dense) {
         let form = Form { has_diagonal: self.diag == HALFCL_NON_UNIT, ..self.triangle(scheme, n) };
         let reach = (form.band[0] + form.band[1]).min(n) as f64;
-        let a =
-            d.matrix(F16, form, |i, j| if i == j { 2.0 + d.value_for(scalar) } else { d.value_for(scalar) / reach });
+        let a = d.matrix(F16, form, |i, j| match d.value_for(scalar) {
+            x if d.draws_integers() => x,
+            x if i == j => 2.0 + x,
+            x => x / reach,
+        });
         let dense = Dense::from_fn([n; 2], |i, j| if i == j && !form.has_diagonal { 1.0 } else { a.dense.at(i, j) });
         (a, dense.transposed_if(self.transposed()))
     }
@@ -67,21 +70,28 @@ impl Case {
 }
 
 /// Runs `test` on every combination of the first `choices` enumerations of a `Case`, with sizes around the edges of
-/// vectors and tiles, and then on `large` sizes, which take the paths that cut the work up.
+/// vectors and tiles, and then on `large` sizes, which take the paths that cut the work up. The bound for fractions
+/// widens with the inner dimension, so both are run again with small integers.
 fn on_cases(choices: u32, large: &[[usize; 3]], test: impl Fn(&Device, Case)) {
     on_each_profile(|d| {
-        let edges = [0, 1, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 63, 64, 65, 100, 127, 128, 129, 161];
-        let edges = &edges[..d.or_simulated(edges.len(), 16)];
-        let small: Vec<_> = (0..d.or_simulated(192, 8)).map(|_| [0; 3].map(|_| d.among(edges))).collect();
-        let large = d.or_simulated(large, &[]).iter().flat_map(|&size| [size; 8]);
-        for (number, size) in small.into_iter().chain(large).enumerate() {
-            let bit = |place| if place < choices && number < 192 { number >> place & 1 } else { d.below(2) } as i32;
+        let run = |size: [usize; 3], combination: usize| {
+            let bit = |place| if place < choices { combination >> place & 1 } else { d.below(2) } as i32;
             let [alpha, beta] = d.scalars();
             let (layout, trans, uplo) = (HALFCL_ROW_MAJOR + bit(0), HALFCL_NO_TRANS + bit(1), HALFCL_UPPER + bit(2));
             let (diag, side) = (HALFCL_NON_UNIT + bit(3), HALFCL_LEFT + bit(4));
             let case = Case { layout, uplo, trans, diag, side, size, alpha, beta };
             println!("{case:?}");
             test(d, case);
+        };
+        let run_exactly = |size: [usize; 3], combination| d.with_integers(size.iter().sum(), || run(size, combination));
+        let edges = [0, 1, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 63, 64, 65, 100, 127, 128, 129, 161];
+        let small = || [0; 3].map(|_| d.among(&edges[..d.or_simulated(edges.len(), 16)]));
+        (0..d.or_simulated(192, 8)).for_each(|combination| run(small(), combination));
+        (0..d.or_simulated(32, 2)).for_each(|combination| run_exactly(small(), combination));
+        for &size in d.or_simulated(large, &[]) {
+            (0..4).for_each(|_| run(size, d.below(32)));
+            // Each layout with each transposition, twice.
+            (0..8).for_each(|turn| run_exactly(size, d.below(8) * 4 + turn % 4));
         }
     });
 }
@@ -151,7 +161,10 @@ fn trmv_tbmv_tpmv_and_their_solves() {
                 }
             }
             x.expect_near(&dense.times(&x.dense), n);
-            b.expect_near(&dense.solve(c.is_lower(), &b.dense), n);
+            // Integers do not make a solution exact.
+            if !d.draws_integers() {
+                b.expect_near(&dense.solve(c.is_lower(), &b.dense), n);
+            }
         }
     });
 }
@@ -172,7 +185,7 @@ fn syr_spr_syr2_spr2() {
     on_cases(3, &[[600, 0, 0]], |d, c| {
         for (scheme, rank) in [(Full, 1), (Packed, 1), (Full, 2), (Packed, 2)] {
             let n = c.size[0];
-            let a = d.matrix(F16, c.triangle(scheme, n), |_, _| d.fraction());
+            let a = d.matrix(F16, c.triangle(scheme, n), |_, _| d.element());
             let (x, y) = (d.column(F16, n, c.alpha), d.column(F16, n, c.alpha));
             match (scheme, rank) {
                 (Full, 1) => run!(d, halfcl_syr(c.layout, c.uplo, n, c.alpha, [x], [a])),
@@ -190,7 +203,8 @@ fn syr_spr_syr2_spr2() {
 #[test]
 fn gemm() {
     let large = [[257, 391, 300], [1100, 70, 130], [40, 33, 9000], [3, 900, 700], [700, 2, 900], [7, 1300, 260]];
-    on_cases(2, &large, |d, c| {
+    let few_rows = [[8, 520, 1030], [33, 260, 2100], [520, 16, 1030], [5, 6, 70_001]];
+    on_cases(2, &[&large[..], &few_rows].concat(), |d, c| {
         let ([m, n, k], trans_b) = (c.size, d.among(&[HALFCL_NO_TRANS, HALFCL_TRANS, HALFCL_NO_TRANS, 113]));
         let (a, left) = c.general(d, some_type(d), [m, k], c.transposed(), c.alpha);
         let (b, right) = c.general(d, some_type(d), [k, n], trans_b != HALFCL_NO_TRANS, c.alpha);
@@ -240,10 +254,12 @@ fn trmm_trsm() {
         run!(d, halfcl_trmm(c.layout, c.side, c.uplo, c.trans, c.diag, m, n, c.alpha, [a], [b]));
         run!(d, halfcl_trsm(c.layout, c.side, c.uplo, c.trans, c.diag, m, n, c.alpha, [a], [x]));
         let dense = dense.transposed_if(right);
-        let product = dense.times(&b.dense.transposed_if(right));
-        let solution = dense.solve(c.is_lower() != right, &x.dense.transposed_if(right));
-        for (got, wanted) in [(b, product), (x, solution)] {
+        let expect = |got: &Matrix, wanted: Dense| {
             got.expect_near(&wanted.plus(c.alpha, 0.0, &wanted).transposed_if(right), dense.size[0]);
+        };
+        expect(&b, dense.times(&b.dense.transposed_if(right)));
+        if !d.draws_integers() {
+            expect(&x, dense.solve(c.is_lower() != right, &x.dense.transposed_if(right)));
         }
     });
 }
@@ -313,6 +329,21 @@ fn an_infinity_reaches_only_the_outputs_that_depend_on_it() {
         run!(d, halfcl_tbmv(c.layout, c.uplo, c.trans, c.diag, order, k, [a], [x]));
         for (i, got) in x.after().into_iter().enumerate() {
             assert!(!got.is_nan() && got.is_infinite() == is_reached(i, c.is_lower(), k), "tbmv [{i}] is {got}");
+        }
+    });
+}
+
+#[test]
+fn a_unit_diagonal_gives_what_stored_ones_give() {
+    on_each_profile(|d| {
+        for (n, columns) in [(2, 1), (2, 9), (d.or_simulated(70, 5), 1), (d.or_simulated(70, 5), 33)] {
+            for diag in [HALFCL_NON_UNIT, HALFCL_UNIT] {
+                let (layout, lower, plain) = (HALFCL_ROW_MAJOR, HALFCL_LOWER, HALFCL_NO_TRANS);
+                let form = Form { band: [n, 0], has_diagonal: diag != HALFCL_UNIT, ..Form::general(layout, [n; 2]) };
+                let [a, b] = [form, Form::general(layout, [n, columns])].map(|form| d.matrix(F16, form, |_, _| 1.0));
+                run!(d, halfcl_trmm(layout, HALFCL_LEFT, lower, plain, diag, n, columns, f32::INFINITY, [a], [b]));
+                b.expect("trmm with an infinite alpha", |_| f64::INFINITY);
+            }
         }
     });
 }

@@ -27,7 +27,7 @@ pub fn encode(ty: halfcl_type, x: f64) -> u64 {
 }
 
 pub struct Operand<'a> {
-    device: &'a Device,
+    pub device: &'a Device,
     pub buffer: Buffer,
     pub ty: halfcl_type,
     pub offset: usize,

@@ -16,9 +16,14 @@ kernel void round_literals(global ushort *h, global float *x) {
     x[4] = halfcl_round(0x3p-25f);
 }
 
-// Every tested runtime has doubles.
-kernel void round_doubles(global double *wide, global float *x) {
-    x[get_global_id(0)] = halfcl_round_double(wide[get_global_id(0)]);
+// A device without doubles runs the integer arithmetic that halfcl_round_double is made of.
+kernel void round_doubles(global ulong *wide, global float *x) {
+    size_t i = get_global_id(0);
+#ifdef cl_khr_fp64
+    x[i] = halfcl_round_double(as_double(wide[i]));
+#else
+    x[i] = halfcl_round(as_float(halfcl_shorten_(wide[i])));
+#endif
 }
 
 kernel void uniform(global ushort *h, global float *x) {

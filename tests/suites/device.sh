@@ -2,5 +2,5 @@
 # Every routine's results on the default device, in both profiles.
 
 passes cargo test --locked --test device --no-run
-results() { passes env RUST_TEST_THREADS=1 cargo test --locked --test device; }
+results() { passes_tests env RUST_TEST_THREADS=1 cargo test --locked --test device; }
 in_both_profiles results

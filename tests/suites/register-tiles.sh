@@ -3,7 +3,7 @@
 # compiles either for any processor.
 
 with_width() {
-    passes env OPENCL_DYLIB_PATH="$bin/layer.so" LAYER_OPTIONS="-DNATIVE_WIDTH=$1" HALFCL_PROFILE=cpu \
+    passes_tests env OPENCL_DYLIB_PATH="$bin/layer.so" LAYER_OPTIONS="-DNATIVE_WIDTH=$1" HALFCL_PROFILE=cpu \
         cargo test --locked --test device -- matrices batches convolution sums_follow
 }
 if grep -q avx512f /proc/cpuinfo; then with_width 8; else with_width 16; fi
