@@ -23,7 +23,7 @@ C_TESTS := $(patsubst tests/c/%.c,$(BIN)/test-%,$(filter-out tests/c/routines.c,
 BENCH := $(BIN)/bench $(BIN)/limit.cl $(BIN)/peers.cl $(BIN)/first-call
 
 .PHONY: help libraries demo examples test-programs test test-device test-slow bench bench-programs headers \
-	install uninstall dist device-check
+	install uninstall dist device-check gpu-programs check-gpus
 
 help:
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 14
@@ -49,6 +49,14 @@ test: ## runs all tests but the slow ones
 
 test-device: test-programs ## runs only the tests that depend on the OpenCL runtime
 	tests/run $(TARGET) device runtime
+
+gpu-programs: $(BIN)/gpu-compile $(BIN)/gpu-warm_up $(BIN)/layer.so
+
+check-gpus: ## runs on Mesa 22, 25 and 26, and holds the kernels to their budgets on every listed GPU; needs Debian 12
+	@scripts/setup gpus
+	@$(MAKE) --no-print-directory -j2 test-programs gpu-programs
+	tests/run $(TARGET) mesa22 mesa25 mesa26
+	python3 tests/gpu/budgets.py --all
 
 test-slow: ## all 2^32 floats, all 2^32 pairs of halves, and sizes past 2^31; needs 10 GiB
 	@scripts/setup demo
@@ -97,6 +105,9 @@ $(BIN)/test-%: tests/c/%.c $(BIN)/routines.o
 
 # Not linked to halfcl, or it could not unload it.
 $(BIN)/test-unload: tests/c/unload.c $(HEADERS) | libraries
+	$(CC) -std=c11 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
+
+$(BIN)/gpu-%: tests/gpu/%.c examples/check.h $(HEADERS) | libraries
 	$(CC) -std=c11 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
 
 $(BIN)/%.so: tests/preload/%.c tests/c/layer.h | libraries

@@ -1,5 +1,8 @@
 /* The routines that promise the same bits everywhere give one hash each: on any device, in either profile, at any
- * offset and increment. The device tests show on the CPU runtimes that those bits are the right ones. */
+ * offset and increment. The device tests show on the CPU runtimes that those bits are the right ones.
+ *
+ *     test-hashes [FAMILY...]
+ */
 #include <inttypes.h>
 
 #include "routines.h"
@@ -123,13 +126,20 @@ static const struct {
     {"random numbers", random_numbers, 0xa9c2e02a587924ffu},
 };
 
-int main(void) {
+static bool is_named(const char *family, char **names) {
+    while (*names && strcmp(*names, family)) names++;
+    return *names;
+}
+
+int main(int argc, char **argv) {
     CHECK(halfcl_create_default(&h));
     x = new_buffer(halfcl_context(h), 4 * ROOM, NULL);
     y = new_buffer(halfcl_context(h), 4 * ROOM, NULL);
     z = new_buffer(halfcl_context(h), 4 * ROOM, NULL);
-    int wrong = 0;
+    int wrong = 0, run = 0;
     for (size_t f = 0; f < sizeof FAMILIES / sizeof *FAMILIES; f++) {
+        if (argc > 1 && !is_named(FAMILIES[f].name, argv + 1)) continue;
+        run++;
         printf("%-14s", FAMILIES[f].name);
         for (int layout = 0; layout < 4; layout++) {
             offset = (size_t[]){0, 3, 1, 8}[layout];
@@ -145,5 +155,6 @@ int main(void) {
         }
         puts("");
     }
+    REQUIRE(run >= argc - 1, "the names of the families");
     return wrong != 0;
 }

@@ -4,8 +4,16 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { INJECTED = -5 /* CL_OUT_OF_RESOURCES */ };
+
+enum { RECORDED = 4096 };
+
+typedef struct {
+    char kernel[32];
+    size_t groups, items;
+} Launch;
 
 typedef struct {
     /* When positive, counts calls down, and the one that makes it 0 fails and leaves its name. */
@@ -16,6 +24,8 @@ typedef struct {
     /* While set, a build waits, and says so. */
     atomic_bool hold_builds, is_holding;
     bool break_source;
+    /* Launch number i is at i % RECORDED. */
+    Launch recent[RECORDED];
 } Layer;
 
 #endif

@@ -1,15 +1,23 @@
-/* An OpenCL library that passes calls on, and can count them, fail them, or imitate a worse driver:
+/* An OpenCL library that passes calls on, and can count them, fail them, or imitate another driver:
  *
- *     LAYER_TRUNCATES=1    vstore_half_rte truncates
- *     LAYER_OPTIONS=...    more build options, such as -cl-denorms-are-zero
- *     LAYER_GROUP=N        kernels, once built, allow work-groups of only N items
- *     LAYER_DUMP=FOLDER    each program's options and source are saved there
+ *     LAYER_TRUNCATES=1       vstore_half_rte truncates
+ *     LAYER_LOSES_ZERO=1      vstore_half_rte turns -0 into +0
+ *     LAYER_FMA=unfused       fma rounds its product
+ *     LAYER_FMA=zero          fma ignores an addend of zero, so that fma(0, -1, +0) is -0
+ *     LAYER_OPTIONS=...       more build options, such as -cl-denorms-are-zero
+ *     LAYER_GROUP=N           kernels, once built, allow work-groups of only N items
+ *     LAYER_BUILDS_UP_TO=N    a build for larger work-groups fails
+ *     LAYER_BREAKS_PROBE=1    the first-use probe does not compile
+ *     LAYER_UNITS=N           the device has N compute units
+ *     LAYER_HOLLOW=1          every kernel but the probe is replaced by an empty one, and its launches do nothing
+ *     LAYER_DUMP=FOLDER       each kernel's options and source are saved there, as NUMBER-NAME.cl
  */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include "../c/layer.h"
 
 #include <CL/cl.h>
+#include <ctype.h>
 #include <dlfcn.h>
 #include <sched.h>
 #include <stdio.h>
@@ -69,7 +77,6 @@ COUNTED(Program, cl_program)
 COUNTED(Kernel, cl_kernel)
 COUNTED(Event, cl_event)
 INFO(clGetPlatformInfo, cl_platform_id)
-INFO(clGetDeviceInfo, cl_device_id)
 INFO(clGetCommandQueueInfo, cl_command_queue)
 INFO(clGetMemObjectInfo, cl_mem)
 INFO(clGetProgramInfo, cl_program)
@@ -79,13 +86,13 @@ CALL(clGetDeviceIDs, (cl_platform_id a, cl_device_type b, cl_uint c, cl_device_i
 CALL(clFlush, (cl_command_queue a), (a), )
 CALL(clFinish, (cl_command_queue a), (a), )
 CALL(clWaitForEvents, (cl_uint a, const cl_event *b), (a, b), )
-CALL(clSetKernelArg, (cl_kernel a, cl_uint b, size_t c, const void *d), (a, b, c, d), )
+CALL(clGetDeviceInfo, (cl_device_id a, cl_uint what, size_t c, void *value, size_t *e), (a, what, c, value, e),
+     if (value && what == CL_DEVICE_MAX_COMPUTE_UNITS && getenv("LAYER_UNITS")) *
+         (cl_uint *)value = atoi(getenv("LAYER_UNITS")))
 CALL(clGetKernelWorkGroupInfo, (cl_kernel a, cl_device_id b, cl_uint c, size_t d, void *value, size_t *f),
-     (a, b, c, d, value, f), if (value && getenv("LAYER_GROUP")) * (size_t *)value = atoi(getenv("LAYER_GROUP")))
-CALL(clEnqueueNDRangeKernel,
-     (cl_command_queue a, cl_kernel b, cl_uint c, const size_t *d, const size_t *e, const size_t *f, EVENTS),
-     (a, b, c, d, e, f, count, list, event), layer.launches++;
-     layer.references += !!event)
+     (a, b, c, d, value, f),
+     if (value && c == CL_KERNEL_WORK_GROUP_SIZE && getenv("LAYER_GROUP")) *
+         (size_t *)value = atoi(getenv("LAYER_GROUP")))
 CALL(clEnqueueReadBuffer, (cl_command_queue a, cl_mem b, cl_bool c, size_t d, size_t e, void *f, EVENTS),
      (a, b, c, d, e, f, count, list, event), layer.references += !!event)
 CALL(clEnqueueWriteBuffer, (cl_command_queue a, cl_mem b, cl_bool c, size_t d, size_t e, const void *f, EVENTS),
@@ -104,7 +111,6 @@ MAKER(cl_command_queue, clCreateCommandQueue,
 MAKER(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, size_t bytes, void *d, cl_int *status),
       (a, b, bytes, d, status), layer.buffers++;
       layer.buffer_bytes += bytes)
-MAKER(cl_kernel, clCreateKernel, (cl_program a, const char *b, cl_int *status), (a, b, status), layer.kernels++)
 MAKER(cl_program, clCreateProgramWithBinary,
       (cl_context a, cl_uint b, const cl_device_id *c, const size_t *d, const unsigned char **e, cl_int *f,
        cl_int *status),
@@ -115,36 +121,125 @@ static void replace(char *text, const char *old, const char *new) {
     while ((text = strstr(text, old))) memcpy(text, new, strlen(old));
 }
 
+/* Points the calls of fma, but not of names that end so, at the macro FMa. Gives its definition. */
+static const char *spoil_fma(char *text, const char *fault) {
+    for (char *call = text; (call = strstr(call, "fma(")); call++)
+        if (!isalnum(call[-1]) && call[-1] != '_') memcpy(call, "FMa", 3);
+    if (!strcmp(fault, "unfused")) return "#define FMa(a, b, c) ((a) * (b) + (c))\n";
+    return "#define FMa(a, b, c) ((c) == 0.0f ? (a) * (b) : fma(a, b, c))\n";
+}
+
+/* Likewise for vstore_halfN_rte. Adding +0 changes only -0. */
+static const char *spoil_zero(char *text) {
+    replace(text, "_rte", "_rt0");
+#define LOSSY(N) "#define vstore_half" #N "_rt0(x, i, p) vstore_half" #N "_rte((x) + 0.0f, i, p)\n"
+    return LOSSY() LOSSY(2) LOSSY(4) LOSSY(8) LOSSY(16);
+}
+
+/* halfcl makes a program, builds it and takes its one kernel, all on one thread. */
+static _Thread_local struct {
+    char source[1 << 18], options[1024];
+    bool is_hollow;
+} latest;
+
+/* The name that the empty kernel is taken by: halfcl's name for it is kept in `hollows`. */
+#define HOLLOW "hollow"
+static struct {
+    cl_kernel kernel;
+    char name[sizeof layer.recent->kernel];
+} hollows[RECORDED];
+static atomic_int hollow_count;
+
+/* The name of the kernel that this one stands for, or NULL if it is real. Addresses are reused, so the last counts. */
+static const char *hollow_name(cl_kernel kernel) {
+    for (int i = hollow_count - 1; i >= 0; i--)
+        if (hollows[i].kernel == kernel) return hollows[i].name;
+    return NULL;
+}
+
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts, const size_t *lengths,
                                      cl_int *status) {
     if (count != 1 || fails("clCreateProgramWithSource")) return *status = INJECTED, NULL;
-    char *text = strndup(texts[0], lengths[0]);
-    if (getenv("LAYER_TRUNCATES")) replace(text, "_rte", "_rtz"), replace(text, "NATIVE_X86 1", "NATIVE_X86 0");
+    if (lengths[0] >= sizeof latest.source) abort();
+    char *text = latest.source;
+    snprintf(text, sizeof latest.source, "%.*s", (int)lengths[0], texts[0]);
+    latest.is_hollow = getenv("LAYER_HOLLOW") && !strstr(text, "KERNEL probe");
+
+    if (getenv("LAYER_TRUNCATES") || getenv("LAYER_LOSES_ZERO")) replace(text, "NATIVE_X86 1", "NATIVE_X86 0");
+    if (getenv("LAYER_TRUNCATES")) replace(text, "_rte", "_rtz");
+    if (getenv("LAYER_BREAKS_PROBE")) replace(text, "KERNEL probe", "KERNEL 9robe");
     if (layer.break_source) replace(text, "KERNEL map", "KERNEL 4ap");
-    cl_program program = REAL(clCreateProgramWithSource)(context, 1, (const char **)&text, NULL, status);
-    free(text);
+    const char *parts[] = {getenv("LAYER_FMA") ? spoil_fma(text, getenv("LAYER_FMA")) : "\n",
+                           getenv("LAYER_LOSES_ZERO") ? spoil_zero(text) : "\n",
+                           latest.is_hollow ? "kernel void " HOLLOW "(void) {}" : text};
+    cl_program program = REAL(clCreateProgramWithSource)(context, 3, parts, NULL, status);
     layer.references += !!program;
     layer.source_builds++;
     return program;
 }
 
-static void dump(cl_program program, const char *options) {
-    static char text[1 << 18];
-    char path[1024];
-    snprintf(path, sizeof path, "%s/%03ld.cl", getenv("LAYER_DUMP"), (long)layer.source_builds);
-    FILE *file = fopen(path, "w");
-    if (!file || REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, sizeof text, text, NULL)) abort();
-    fprintf(file, "// %s\n%s", options, text);
-    fclose(file);
+static bool is_group_too_large(const char *options) {
+    const char *limit = getenv("LAYER_BUILDS_UP_TO"), *group = strstr(options, "-DGROUP=");
+    return limit && group && atoi(group + strlen("-DGROUP=")) > atoi(limit);
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                       void(CL_CALLBACK *notify)(cl_program, void *), void *data) {
     if (fails("clBuildProgram")) return INJECTED;
+    if (is_group_too_large(options)) return CL_BUILD_PROGRAM_FAILURE;
     for (; layer.hold_builds; sched_yield()) layer.is_holding = true;
     layer.integer_builds += !!strstr(options, "-DDRIVER_CONVERTS=0");
-    if (getenv("LAYER_DUMP")) dump(program, options);
-    char all[1024];
+    snprintf(latest.options, sizeof latest.options, "%s", options);
+    char all[2048];
     snprintf(all, sizeof all, "%s %s", options, getenv("LAYER_OPTIONS") ? getenv("LAYER_OPTIONS") : "");
-    return REAL(clBuildProgram)(program, count, devices, all, notify, data);
+    /* Without options, the driver finds the empty kernel in its cache. */
+    return REAL(clBuildProgram)(program, count, devices, latest.is_hollow ? "" : all, notify, data);
+}
+
+static void dump(const char *folder, long number, const char *name) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%03ld-%s.cl", folder, number, name);
+    FILE *file = fopen(path, "w");
+    if (!file || fprintf(file, "// %s\n%s", latest.options, latest.source) < 0 || fclose(file)) abort();
+}
+
+cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
+    if (fails("clCreateKernel")) return *status = INJECTED, NULL;
+    cl_kernel kernel = REAL(clCreateKernel)(program, latest.is_hollow ? HOLLOW : name, status);
+    if (!kernel) return NULL;
+    layer.references++;
+    const long number = layer.kernels++;
+    if (getenv("LAYER_DUMP")) dump(getenv("LAYER_DUMP"), number, name);
+    if (latest.is_hollow) {
+        const int slot = hollow_count++;
+        if (slot >= RECORDED) abort();
+        hollows[slot].kernel = kernel;
+        snprintf(hollows[slot].name, sizeof hollows[slot].name, "%s", name);
+    }
+    return kernel;
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    if (fails("clSetKernelArg")) return INJECTED;
+    return hollow_name(kernel) ? CL_SUCCESS : REAL(clSetKernelArg)(kernel, index, size, value);
+}
+
+static void record(cl_kernel kernel, cl_uint dimensions, const size_t *items, const size_t *group) {
+    Launch launch = {.groups = 1, .items = 1};
+    for (cl_uint i = 0; i < dimensions; i++) launch.items *= items[i], launch.groups *= items[i] / group[i];
+    if (hollow_name(kernel)) strcpy(launch.kernel, hollow_name(kernel));
+    else REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof launch.kernel, launch.kernel, NULL);
+    layer.recent[layer.launches++ % RECORDED] = launch;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                              const size_t *items, const size_t *group, EVENTS) {
+    if (fails("clEnqueueNDRangeKernel")) return INJECTED;
+    const cl_int status = hollow_name(kernel) ? REAL(clEnqueueMarkerWithWaitList)(queue, count, list, event)
+                                              : REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, items,
+                                                                             group, count, list, event);
+    if (status != CL_SUCCESS) return status;
+    record(kernel, dimensions, items, group);
+    layer.references += !!event;
+    return status;
 }

@@ -19,12 +19,7 @@ robustness() {
 in_both_profiles robustness
 prints ', 1 in integers' env "$layer" HALFCL_CACHE_DIR= LAYER_TRUNCATES=1 "$bin/test-driver" axpy
 
-prints 'largest magnitude is y\[12345678\] = -599' "$bin/axpy_amax"
-prints 'largest at index 3' "$bin/own_queue"
-prints 'At scale 16384 a weight goes from 3 to 2.625' "$bin/training_step"
-prints '00 -> 0, 01 -> 1, 10 -> 1, 11 -> 0' "$bin/two_layers"
-prints '13818 points never escape' "$bin/julia" "$temp/julia.pgm"
-prints 'make 8000 in all' "$bin/histogram"
+check_examples env
 
 # The driver's own leaks are not halfcl's. The layer has counted halfcl's references to its objects.
 printf 'leak:%s\n' libpocl libLLVM libclang libOpenCL libhwloc ld-linux >"$temp/driver-leaks"

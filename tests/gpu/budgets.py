@@ -1,0 +1,139 @@
+"""Compiles every `gpu` kernel with real GPU compilers, and holds the machine code to its budgets.
+
+Needs `make gpu-programs`. Prints a line for each kernel and target, which ends with the path of the listing if a budget
+is broken. Results are kept in target/gpu-code, so only what has changed is compiled again.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import re
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from compilers import COMPILERS, Compiled, compile_for
+from machine_code import amd_loads_in_flight, nvidia_loads_in_flight
+from toolchains import TARGET, ToolError, run
+
+# One chip of each maker, with toolchains that do not change.
+STABLE = ["nvidia:sm_86", "rocm:gfx1100", "mesa25:navi31", "igc1:dg2"]
+OTHERS = ["nvidia:sm_75", "nvidia:sm_90", "rocm:gfx1030", "rocm:gfx942", "mesa26:navi31"]
+ALL = [*STABLE, *OTHERS, "igc2:tgllp", "igc2:dg2", "igc2:bmg"]
+
+# These are bound by memory, so they need many items resident, each with several loads in flight.
+STREAMING = ("map", "sum", "extreme")
+MOST_REGISTERS = 64
+LOADS_IN_FLIGHT = 4
+WITHOUT_INPUT = re.compile(r"FILL|RANDOM")
+WITH_WIDE_LOADS = ("matmul", "matvec", "update", "transpose")
+
+LOAD_COUNTERS = {"nv": nvidia_loads_in_flight, "amd": amd_loads_in_flight}
+DOUBLE_ARITHMETIC = {"nv": r"\bD(ADD|MUL|FMA|SETP)\b|\.F64\b", "amd": r"\bv_\w+_f64"}
+RESULTS = TARGET / "gpu-code"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A file as the layer saves it: NUMBER-NAME.cl, with the build options in a comment on its first line."""
+
+    file: Path
+
+    @property
+    def name(self) -> str:
+        return self.file.stem.partition("-")[2]
+
+    @property
+    def options(self) -> list[str]:
+        with self.file.open() as lines:
+            return next(lines).removeprefix("//").split()
+
+    def __str__(self) -> str:
+        common = re.compile(r"-w$|-D(CPU|BUILTINS|NATIVE_WIDTH|DRIVER_\w+)=")
+        return " ".join(
+            [self.name, *(option.removeprefix("-D") for option in self.options if not common.match(option))]
+        )
+
+
+def capture(folder: Path) -> None:
+    """Saves all that a warm-up builds."""
+    programs = TARGET / "programs"
+    layer = {"OPENCL_DYLIB_PATH": str(programs / "layer.so"), "LAYER_HOLLOW": "1", "LAYER_DUMP": str(folder)}
+    run([programs / "gpu-warm_up"], HALFCL_PROFILE="gpu", HALFCL_CACHE_DIR="", **layer)
+
+
+def compile_once(kernel: Kernel, target: str) -> tuple[Compiled, Path]:
+    """The result, and where its listing is kept."""
+    key = hashlib.sha256(kernel.file.read_bytes() + Path(__file__).with_name("compilers.py").read_bytes()).hexdigest()
+    stored = RESULTS / target.replace(":", "-") / f"{kernel.name}-{key[:16]}.json"
+    listing = stored.with_suffix(".s")
+    if not stored.exists():
+        compiled = compile_for(target, kernel.file, kernel.options)
+        stored.parent.mkdir(parents=True, exist_ok=True)
+        listing.write_text(compiled.listing)
+        stored.write_text(json.dumps({name: value for name, value in asdict(compiled).items() if name != "listing"}))
+    return Compiled(**json.loads(stored.read_text()), listing=listing.read_text()), listing
+
+
+def loads_wanted(kernel: Kernel) -> int:
+    if kernel.name in STREAMING and "-DCONTIGUOUS=1" in kernel.options and not WITHOUT_INPUT.search(str(kernel)):
+        return LOADS_IN_FLIGHT
+    return int(kernel.name in WITH_WIDE_LOADS)
+
+
+def judge(kernel: Kernel, target: str) -> tuple[bool, str]:
+    """Whether the kernel is within its budgets, and the line to print."""
+    try:
+        compiled, listing = compile_once(kernel, target)
+    except ToolError as error:
+        return False, f"{target:14} {kernel}: FAILED to compile, {error}"
+    maker = COMPILERS[target.partition(":")[0]].maker
+    # Intel's GPUs have a fixed number of registers, regroup loads across a sub-group, and mostly refuse doubles.
+    reads_code = maker != "intel"
+    loads = LOAD_COUNTERS[maker](compiled.listing) if reads_code else None
+    is_streaming = reads_code and kernel.name in STREAMING
+    broken = {
+        "private memory or spills": compiled.private_bytes > 0,
+        "double arithmetic": reads_code and re.search(DOUBLE_ARITHMETIC[maker], compiled.listing),
+        f"more than {MOST_REGISTERS} registers": is_streaming and compiled.registers > MOST_REGISTERS,
+        "too few 16-byte loads in flight": loads is not None and loads < loads_wanted(kernel),
+    }
+    faults = ", ".join(fault for fault, is_broken in broken.items() if is_broken)
+    counted = "-" if loads is None else loads
+    costs = f"{compiled.registers:3} registers {compiled.private_bytes:5} private {counted:>2} loads"
+    return not faults, f"{target:14} {costs}  {kernel}" + (f": FAILED, {faults} ({listing})" if faults else "")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--all", action="store_true", help=f"choose among {' '.join(ALL)}, not only the first four")
+    parser.add_argument("-t", "--targets", default="", help="a regular expression that a target has to contain")
+    parser.add_argument("-k", "--kernels", default="", help="the same for a kernel's name and options, as printed")
+    parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("files", nargs="*", type=Path, help="kernels saved by LAYER_DUMP, in place of a warm-up's")
+    arguments = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
+        if not arguments.files:
+            capture(Path(folder))
+        kernels = [Kernel(file.resolve()) for file in arguments.files or sorted(Path(folder).iterdir())]
+        targets = [target for target in (ALL if arguments.all else STABLE) if re.search(arguments.targets, target)]
+        jobs = [
+            (kernel, target) for kernel in kernels if re.search(arguments.kernels, str(kernel)) for target in targets
+        ]
+        failures = 0
+        for is_within, line in pool.map(lambda job: judge(*job), jobs):
+            print(line, flush=True)
+            failures += not is_within
+    if not jobs:
+        sys.exit("No kernel and target match.")
+    if failures:
+        sys.exit(f"{failures} of {len(jobs)} FAILED.")
+    print(f"All {len(jobs)} are within their budgets.")
+
+
+if __name__ == "__main__":
+    main()
