@@ -48,25 +48,34 @@
     }
 
 /*
- * Defines Philox4x32-10 for N counters side by side. It gives the top 11 bits of each of the four words, 16 bits
- * apart. A word is the low half of a ulong, where processors can multiply it without moving it.
+ * The ten rounds of Philox4x32 on the words a, b, c and d, of type T with lanes of type LANE. LOW and HIGH give the
+ * halves of a word's product with a constant.
  */
-#define HALFCL_PHILOX_(N)                                                                                      \
-    HALFCL_INLINE_ ulong##N halfcl_draw##N##_(ulong key, ulong##N counter) {                                   \
-        ulong##N a = counter, b = counter >> 32, c = 0, d = 0;                                                 \
-        _Pragma("unroll") for (uint round = 0; round < 10; round++) {                                          \
-            ulong##N even = (a & 0xfffffffful) * 0xD2511F53ul, odd = (c & 0xfffffffful) * 0xCD9E8D57ul;        \
-            a = odd >> 32 ^ b ^ (ulong)((uint)key + round * 0x9E3779B9u);                                      \
-            c = even >> 32 ^ d ^ (ulong)((uint)(key >> 32) + round * 0xBB67AE85u);                             \
-            b = odd;                                                                                           \
-            d = even;                                                                                          \
-        }                                                                                                      \
-        ulong top = 0xffe00000ul;                                                                              \
-        return (a & top) >> 21 | (b & top) >> 5 | (c & top) << 11 | (d & top) << 27;                           \
+#define HALFCL_PHILOX_(T, LANE, LOW, HIGH, key, a, b, c, d)                                                    \
+    _Pragma("unroll") for (uint round = 0; round < 10; round++) {                                              \
+        T next_a = HIGH(c, 0xCD9E8D57u) ^ (b ^ (LANE)((uint)(key) + round * 0x9E3779B9u));                     \
+        T next_c = HIGH(a, 0xD2511F53u) ^ (d ^ (LANE)((uint)((key) >> 32) + round * 0xBB67AE85u));             \
+        b = LOW(c, 0xCD9E8D57u), d = LOW(a, 0xD2511F53u), a = next_a, c = next_c;                              \
+    }
+
+/* Defines, for N lanes, the bits of the half w * 2^-32 rounded toward zero, or of 2^-24 if that is 0. */
+#define HALFCL_FRACTION_(N)                                                                                    \
+    HALFCL_INLINE_ uint##N halfcl_fraction##N##_(uint##N w) {                                                  \
+        /* Halves are multiples of 2^-24. Up to 1024 of those, their number is also the half's bits. */        \
+        int##N steps = as_int##N(w >> 8), normal = (as_int##N(convert_float##N(steps)) >> 13) - (136 << 10);   \
+        return as_uint##N(max(normal, clamp(steps, (int##N)1, (int##N)1024)));                                 \
     }
 
 HALFCL_CONVERSIONS_()
-HALFCL_PHILOX_()
+HALFCL_FRACTION_()
+
+#define HALFCL_LOW_PRODUCT_(word, factor) ((word) * (factor))
+
+HALFCL_INLINE_ uint4 halfcl_philox_(ulong key, ulong counter) {
+    uint a = (uint)counter, b = (uint)(counter >> 32), c = 0, d = 0;
+    HALFCL_PHILOX_(uint, uint, HALFCL_LOW_PRODUCT_, mul_hi, key, a, b, c, d)
+    return (uint4)(a, b, c, d);
+}
 
 /* The bit pattern of the half nearest to x, ties to even. */
 HALFCL_INLINE_ ushort halfcl_to_bits(float x) { return (ushort)halfcl_narrow_(as_uint(x), 0); }
@@ -85,9 +94,11 @@ HALFCL_INLINE_ float halfcl_round(float x) { return halfcl_from_bits(halfcl_to_b
 HALFCL_INLINE_ float halfcl_round_double(double x) { return halfcl_round(as_float(halfcl_shorten_(as_ulong(x)))); }
 #endif
 
-/* What halfcl_random_uniform gives at j = counter + i. */
+/* What halfcl_random_uniform gives at j = counter + i: a half above 0 and below 1. */
 HALFCL_INLINE_ float halfcl_uniform(ulong seed, ulong j) {
-    return (ushort)(halfcl_draw_(seed, j >> 2) >> 16 * (j & 3)) * 0x1p-11f;
+    uint4 four = halfcl_philox_(seed, j >> 2);
+    uint2 two = j & 2 ? four.hi : four.lo;
+    return halfcl_from_bits((ushort)halfcl_fraction_(j & 1 ? two.y : two.x));
 }
 
 /*

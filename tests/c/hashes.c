@@ -111,6 +111,15 @@ static void maths(uint64_t *hash) {
     for (int op = HALFCL_BINARY_ADD; op <= HALFCL_BINARY_MAX; op++) RUN(binary, op, n, X, Y, Z), add_halves(hash, z);
 }
 
+static void powers(uint64_t *hash) {
+    RUN(binary, HALFCL_BINARY_ATAN2, n, X, Y, Z), add_halves(hash, z);
+    RUN(binary, HALFCL_BINARY_POW, n, X, Y, Z), add_halves(hash, z);
+    /* Most of those powers are out of range or NaN. With positive bases and small exponents they are not. */
+    RUN(unary, HALFCL_UNARY_ABS, n, X, X);
+    RUN(unary, HALFCL_UNARY_ATAN, n, Y, Y);
+    RUN(binary, HALFCL_BINARY_POW, n, X, Y, Z), add_halves(hash, z);
+}
+
 static void random_numbers(uint64_t *hash) { RUN(random_uniform, n, 2027, n, Z), add_halves(hash, z); }
 
 static const struct {
@@ -123,7 +132,8 @@ static const struct {
     {"signed zeros", signed_zeros, 0xf93cb3c9045318f0u},
     {"reductions", reductions, 0x23c6bf53ab6f5c10u},
     {"maths", maths, 0x1c58f8fe6c74d43eu},
-    {"random numbers", random_numbers, 0xa9c2e02a587924ffu},
+    {"powers", powers, 0x39401b918dff6f6fu},
+    {"random numbers", random_numbers, 0xc2ab0be669432c25u},
 };
 
 static bool is_named(const char *family, char **names) {

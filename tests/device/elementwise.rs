@@ -97,10 +97,55 @@ fn binary(op: halfcl_binary_op, x: f64, y: f64) -> f64 {
     }
 }
 
-/// `POW` and `ATAN2` may give either half beside the true value, and so nothing else where that is itself a half.
-fn is_right(op: halfcl_binary_op, exact: f64, got: u16) -> bool {
-    let gives = |mode| got == round(exact, mode) || (exact.is_nan() && value(got).is_nan());
-    gives(HALFCL_ROUND_NEAREST) || (op >= HALFCL_BINARY_POW && (gives(HALFCL_ROUND_UP) || gives(HALFCL_ROUND_DOWN)))
+/// Whether |x|^y is exactly `midpoint`. With y = p / 2^k, that is |x|^p = midpoint^(2^k). A midpoint has at most 12
+/// bits, so unless it is a power of two p is below 8 and k below 4, and the powers have few enough bits to be exact.
+fn is_exact_power(x: f64, y: f64, midpoint: f64) -> bool {
+    if midpoint == two_to(-25) {
+        return x.abs() == two_to(x.abs().log2() as i32) && x.abs().log2() * y == -25.0;
+    }
+    let odd_part = |v: f64| {
+        let whole = (v.abs() * two_to(25)) as u128;
+        (whole >> whole.trailing_zeros(), whole.trailing_zeros() as i32 - 25)
+    };
+    let ((base, base_twos), (result, result_twos)) = (odd_part(x), odd_part(midpoint));
+    let Some(root) = [1, 2, 4].into_iter().find(|&root| y > 0.0 && (y * f64::from(root)).fract() == 0.0) else {
+        return false;
+    };
+    base.checked_pow((y * f64::from(root)) as u32) == Some(result.pow(root))
+        && f64::from(base_twos) * y == result_twos.into()
+}
+
+/// The correctly rounded result. The C library's `pow` and `atan2` are trusted to 2^-48, and a result that is nearer
+/// than that to a midpoint has to be one of the two kinds that are settled here exactly.
+fn rounded_binary(op: halfcl_binary_op, x: f64, y: f64) -> u16 {
+    let near = binary(op, x, y);
+    let [inner, outer] = [-1.0, 1.0].map(|side| nearest(near * (1.0 + side * two_to(-48))));
+    if op < HALFCL_BINARY_POW || inner == outer {
+        return if inner == outer { inner } else { nearest(near) };
+    }
+    let midpoint = value(inner).abs() + ulp(value(inner)) / 2.0;
+    if op == HALFCL_BINARY_POW {
+        assert!(is_exact_power(x, y, midpoint), "doubles cannot round {x:e} to the {y:e}");
+        return if inner % 2 == 0 { inner } else { outer };
+    }
+    // The angle is a little less than its tangent.
+    assert!(midpoint * y == x.abs(), "doubles cannot round the angle of {x:e} over {y:e}");
+    inner
+}
+
+#[track_caller]
+fn require_right(op: halfcl_binary_op, x: f64, y: f64, got: u16) {
+    // Billions of pairs are checked, and nearly all are plainly inside the interval that rounds to `got`.
+    let (near, rounded) = (binary(op, x, y), value(got));
+    let is_plain = (near - rounded).abs() < 0.499 * ulp(near) && near.is_sign_negative() == rounded.is_sign_negative();
+    if is_plain || same(near, rounded) {
+        return;
+    }
+    let wanted = rounded_binary(op, x, y);
+    assert!(
+        got == wanted || same(value(got), value(wanted)),
+        "operation {op} of {x:e} and {y:e} is {got:#x}, not {wanted:#x}"
+    );
 }
 
 fn check_binary(d: &Device, x: &Operand, y: &Operand) {
@@ -109,8 +154,7 @@ fn check_binary(d: &Device, x: &Operand, y: &Operand) {
     for op in HALFCL_BINARY_ADD..=HALFCL_BINARY_ATAN2 {
         run!(d, halfcl_binary(op, xs.len(), [x], [y], [z]));
         for ((&x, &y), got) in xs.iter().zip(&ys).zip(z.bits_after()) {
-            let exact = binary(op, x, y);
-            assert!(is_right(op, exact, got as u16), "operation {op} of {x:e} and {y:e}: {got:#x} for {exact:e}");
+            require_right(op, x, y, got as u16);
         }
     }
 }
@@ -135,19 +179,62 @@ fn binary_operations_are_right_on_special_values_and_samples() {
 }
 
 #[test]
-#[ignore = "slow: make test-slow"]
-fn binary_operations_are_right_on_all_pairs() {
+fn an_exact_power_between_two_halves_goes_to_the_even_one() {
+    let tiny = two_to(-24);
+    let cases = [
+        [53.0, 2.0, 2808.0],
+        [13.0, 3.0, 2196.0],
+        [-15.0, 3.0, -3376.0],
+        [169.0, 1.5, 2196.0],
+        [625.0, 1.25, 3124.0],
+        [2.0, -25.0, 0.0],
+        [3.0 / 32.0, 5.0, 122.0 * tiny],
+    ];
     on_each_profile(|d| {
-        let all: Vec<u16> = (0..=u16::MAX).collect();
-        let values: Vec<f64> = all.iter().map(|&h| value(h)).collect();
-        let (x, z) = (d.buffer(&all), d.buffer(&all));
-        for (op, j) in (HALFCL_BINARY_ADD..=HALFCL_BINARY_ATAN2).flat_map(|op| (0..1 << 16).map(move |j| (op, j))) {
-            run!(d, halfcl_binary(op, 1 << 16, x.0, 0, 1, x.0, j, 0, z.0, 0, 1));
-            for (&x, got) in values.iter().zip(d.read::<u16>(&z, 0, 1 << 16)) {
-                assert!(is_right(op, binary(op, x, values[j]), got), "operation {op} of {x:e} and {:e}", values[j]);
-            }
+        let [x, y, z] = [0, 1, 0].map(|column| d.halves(&cases.map(|case| case[column])));
+        run!(d, halfcl_binary(HALFCL_BINARY_POW, cases.len(), [x], [y], [z]));
+        z.expect("pow", |i| cases[i][2]);
+    });
+}
+
+/// Runs `op` on every half as x with each of `ys`, which are bit patterns.
+fn check_all_with(d: &Device, op: halfcl_binary_op, ys: impl Iterator<Item = u16>) {
+    let all: Vec<u16> = (0..=u16::MAX).collect();
+    let values: Vec<f64> = all.iter().map(|&h| value(h)).collect();
+    let (n, x, z) = (d.or_simulated(all.len(), 99), d.buffer(&all), d.buffer(&all));
+    for y in ys.map(usize::from) {
+        run!(d, halfcl_binary(op, n, x.0, 0, 1, x.0, y, 0, z.0, 0, 1));
+        values.iter().zip(d.read::<u16>(&z, 0, n)).for_each(|(&x, got)| require_right(op, x, values[y], got));
+    }
+}
+
+/// These have the ties and the near ties.
+#[test]
+fn powers_and_angles_are_right_for_every_half_with_simple_partners() {
+    on_each_profile(|d| {
+        let simple = [2.0, 3.0, 4.0, 5.0, 7.0, 0.5, 1.5, 1.25, -1.0, -0.5, -2.0, 1.0 / 3.0, 1024.0, -30000.0];
+        for op in [HALFCL_BINARY_POW, HALFCL_BINARY_ATAN2] {
+            check_all_with(d, op, simple.into_iter().map(nearest));
         }
     });
+}
+
+#[test]
+#[ignore = "slow: make test-slow"]
+fn arithmetic_is_right_on_all_pairs() {
+    on_each_profile(|d| (HALFCL_BINARY_ADD..HALFCL_BINARY_POW).for_each(|op| check_all_with(d, op, 0..=u16::MAX)));
+}
+
+#[test]
+#[ignore = "slow: make test-slow"]
+fn powers_are_right_on_all_pairs() {
+    on_each_profile(|d| check_all_with(d, HALFCL_BINARY_POW, 0..=u16::MAX));
+}
+
+#[test]
+#[ignore = "slow: make test-slow"]
+fn angles_are_right_on_all_pairs() {
+    on_each_profile(|d| check_all_with(d, HALFCL_BINARY_ATAN2, 0..=u16::MAX));
 }
 
 fn philox(mut c: [u32; 4], mut key: [u32; 2]) -> [u32; 4] {
@@ -159,9 +246,13 @@ fn philox(mut c: [u32; 4], mut key: [u32; 2]) -> [u32; 4] {
     c
 }
 
+pub fn fraction(word: u32) -> f64 {
+    value(round(f64::from(word) * two_to(-32), HALFCL_ROUND_TO_ZERO).max(1))
+}
+
 pub fn uniform(seed: u64, j: u64) -> f64 {
     let words = philox([(j >> 2) as u32, (j >> 34) as u32, 0, 0], [seed as u32, (seed >> 32) as u32]);
-    f64::from(words[j as usize % 4] >> 21) / 2048.0
+    fraction(words[j as usize % 4])
 }
 
 #[test]
@@ -177,6 +268,21 @@ fn random_numbers_are_those_of_philox() {
             let x = d.noise(HALFCL_F16, n);
             run!(d, halfcl_random_uniform(n, seed, counter, [x]));
             x.expect("random_uniform", |i| uniform(seed, counter.wrapping_add(i as u64)));
+        }
+    });
+}
+
+#[test]
+fn small_probabilities_are_met_and_no_number_is_0_or_1() {
+    on_each_profile(|d| {
+        let n = d.or_simulated(1 << 22, 1 << 10);
+        let x = d.buffer(&vec![0u16; n]);
+        run!(d, halfcl_random_uniform(n, 2027, 0, x.0, 0, 1));
+        let drawn: Vec<f64> = d.read(&x, 0, n).into_iter().map(value).collect();
+        assert!(drawn.iter().all(|&u| 0.0 < u && u < 1.0));
+        for p in [0.00001, 0.001, 0.1, 0.9].map(|p| value(nearest(p))) {
+            let (count, mean) = (drawn.iter().filter(|&&u| u < p).count() as f64, p * n as f64);
+            assert!((count - mean).abs() <= 4.0 * (mean * (1.0 - p)).sqrt(), "{count} of {n} are under {p}");
         }
     });
 }

@@ -30,6 +30,10 @@ kernel void uniform(global ushort *h, global float *x) {
     x[get_global_id(0)] = halfcl_uniform(0x123456789abul, 0x3fffffff0ul + get_global_id(0));
 }
 
+kernel void fractions(global uint *words, global float *x) {
+    x[get_global_id(0)] = halfcl_from_bits((ushort)halfcl_fraction_(words[get_global_id(0)]));
+}
+
 // Each item changes one half of three words, and its neighbour the other half.
 kernel void contend(global half *h, global float *x) {
     size_t i = get_global_id(0);

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use cl3::{command_queue, kernel, program};
 use halfcl::ffi::*;
 
-use crate::elementwise::uniform;
+use crate::elementwise::{fraction, uniform};
 use crate::harness::{Device, on_each_profile};
 use crate::oracle::*;
 
@@ -57,6 +57,10 @@ fn a_kernel_draws_the_librarys_random_numbers() {
     on_each_profile(|d| {
         let drawn = launch(d, c"uniform", &[0u16], &[0.0; 64]).1;
         assert!((0x3_ffff_fff0..).zip(drawn).all(|(j, x)| f64::from(x) == uniform(0x123_4567_89ab, j)));
+        // Words that are too rare to wait for: those on and beside each power of two.
+        let words: Vec<u32> = (0..32).flat_map(|bit| [(1 << bit) - 1, 1 << bit]).chain([u32::MAX]).collect();
+        let fractions = launch(d, c"fractions", &words, &vec![0.0; words.len()]).1;
+        assert!(words.into_iter().zip(fractions).all(|(word, x)| f64::from(x) == fraction(word)));
     });
 }
 

@@ -16,7 +16,7 @@ in_both_profiles sizes
 # Each fault is a new build of every kernel, so each runs the families of hashes that it could change.
 faults() {
     passes env LAYER_OPTIONS=-cl-denorms-are-zero "$bin/test-driver" flushed
-    passes env LAYER_FMA=unfused "$bin/test-hashes" 'level 1' reductions maths
+    passes env LAYER_FMA=unfused "$bin/test-hashes" 'level 1' reductions maths powers
     passes env LAYER_FMA=zero "$bin/test-hashes" 'signed zeros'
     passes env LAYER_LOSES_ZERO=1 "$bin/test-hashes" 'signed zeros'
     passes env LAYER_BREAKS_PROBE=1 "$bin/test-hashes" 'level 1' reductions

@@ -36,45 +36,6 @@ INLINE floats with_sign_of(floats x, floats size) { return AS(float, magnitude(s
     INLINE floats integer(floats x) { return with_sign_of(x, size); }                                          \
     VALUE(integer(X))
 
-// 2^(y log2 |x|), to about 2^-17. The built-in is several times slower, and may trap in lanes that it discards.
-INLINE floats power(floats x, floats y) {
-    words size = magnitude(x);
-    // An infinite y acts as 65536 does: it is even, and takes every |x| but 1 out of half's range.
-    floats e = with_sign_of(y, AS(float, min(magnitude(y), (words)0x47800000u)));
-    ints binade = (AS(int, size) - 0x3f3504f3) >> 23;
-    floats m = AS(float, AS(int, size) - binade * 0x800000), s = (m - 1.0f) / (m + 1.0f), s2 = s * s;
-    floats series = fma(fma(fma(s2, 0.412198583f, 0.577078016f), s2, 0.961796694f), s2, 2.88539008f);
-    floats logarithm = fma(series, s, CONVERT(float, binade));
-    logarithm = size == 0u ? -1e10f : size >= 0x7f800000u ? 1e10f : logarithm;
-
-    floats t = e * logarithm;
-    t = t < -26.0f ? -26.0f : t > 17.0f ? 17.0f : t;
-    ints whole = CONVERT(int, t + 26.5f) - 26;
-    floats f = t - CONVERT(float, whole), p = fma(f, 1.54035304e-4f, 1.33335581e-3f);
-    p = fma(fma(fma(fma(fma(p, f, 9.61812911e-3f), f, 5.55041087e-2f), f, 0.240226507f), f, 0.693147181f), f, 1.0f);
-
-    // 1 or 0, not a comparison: Oclgrind cannot negate one of those.
-    words has_fraction = min(magnitude(integer_near(e) - e), (words)1);
-    words sign = AS(uint, x) & (AS(uint, CONVERT(int, e)) & ~has_fraction) << 31;
-    ints invalid = ((AS(uint, x) - 0x80000001u < 0x7f7fffffu) & (has_fraction > 0u)) |
-                   ((size > 0x7f800000u) & (magnitude(y) != 0u)) |
-                   ((magnitude(y) > 0x7f800000u) & (AS(uint, x) != 0x3f800000u));
-    return invalid ? NAN : AS(float, AS(uint, AS(int, p) + whole * 0x800000) | sign);
-}
-
-// The angle of the point (across, up), to about 2^-20.
-INLINE floats angle(floats up, floats across) {
-    // 2^50 stands in for infinity and 2^-50 for a zero divisor; in half, neither can be told from the real thing.
-    words a = min(magnitude(up), (words)0x58800000u), b = min(magnitude(across), (words)0x58800000u);
-    floats q = AS(float, min(a, b)) / AS(float, max(max(a, b), (words)0x26800000u)), s = q * q;
-    // A minimax fit of atan(q) / q on [0, 1].
-    floats p = fma(fma(fma(s, 0.00810634974f, -0.0377966715f), s, 0.0848409911f), s, -0.13544574f);
-    p = fma(fma(fma(p, s, 0.198978729f), s, -0.333284919f), s, 1.0f) * q;
-    p = a > b ? M_PI_2_F - p : p;
-    p = AS(int, across) < 0 ? M_PI_F - p : p;
-    return max(magnitude(up), magnitude(across)) > 0x7f800000u ? NAN : with_sign_of(up, p);
-}
-
 #if OP_NEG
 BITS(ushort, X_BITS ^ (ushort)0x8000)
 #elif OP_ABS
@@ -104,9 +65,9 @@ BITS(ushort, extreme(X_BITS, Y_BITS, false))
 #elif OP_MAX
 BITS(ushort, extreme(X_BITS, Y_BITS, true))
 #elif OP_POW
-VALUE(power(X, Y))
+BITS(ushort, power(X_BITS, Y_BITS))
 #elif OP_ATAN2
-VALUE(angle(X, Y))
+BITS(ushort, angle(X_BITS, Y_BITS))
 
 #elif OP_TABLE
 INLINE halves look_up(Operands o, long i, int count) {
@@ -130,7 +91,6 @@ BITS(ushort, look_up(o, i, count))
 // Each of W counters gives four elements, so whole steps start where a counter does.
 #define STEP (4 * W)
 #define HEAD(o) (long)(-o.counter & 3)
-HALFCL_PHILOX_(4)
 
 INLINE void apply(Operands o, long i, int count) {
     if (count < STEP) {
@@ -138,12 +98,6 @@ INLINE void apply(Operands o, long i, int count) {
             *(global ushort *)element(o.z, i) = halfcl_to_bits(halfcl_uniform(o.seed, o.counter + i));
         return;
     }
-    union {
-        ulong4 counters[W / 4];
-        halves vectors[4];
-    } drawn;
-    UNROLL for (int j = 0; j < W / 4; j++)
-        drawn.counters[j] = halfcl_draw4_(o.seed, (o.counter + i + 16 * j + (ulong4)(0, 4, 8, 12)) >> 2);
-    UNROLL for (int j = 0; j < 4; j++) put(o, i + j * W, W, CONVERT(float, CONVERT(int, drawn.vectors[j])) * 0x1p-11f);
+    UNROLL for (int j = 0; j < STEP; j += W) put_ushort(o, i + j, W, draw(o.seed, (o.counter + i + j) >> 2));
 }
 #endif

@@ -18,6 +18,8 @@ const SOURCE: Source = Source {
         include_str!("operands.cl"),
         include_str!("blas.cl"),
         include_str!("cast.cl"),
+        include_str!("power.cl"),
+        include_str!("random.cl"),
         include_str!("maths.cl"),
         include_str!("map.cl"),
     ],
