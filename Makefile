@@ -40,12 +40,13 @@ demo: ## runs axpy and amax on the default device
 
 examples: $(EXAMPLES) ## builds the examples into target/programs
 
-test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/test-stand-in $(BIN)/precision-supported.so
+test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/devices.so $(BIN)/test-stand-in $(BIN)/test-by-dlopen \
+	$(BIN)/precision-supported.so
 
 test: ## runs all tests but the slow ones
 	@scripts/setup test
 	@$(MAKE) --no-print-directory -j2 test-programs
-	tests/run $(TARGET) host device runtime guest odd-drivers cache simulator stand-in install docs
+	tests/run $(TARGET) host scalars device runtime guest odd-drivers cache simulator stand-in install docs
 
 test-device: test-programs ## runs only the tests that depend on the OpenCL runtime
 	tests/run $(TARGET) device runtime
@@ -115,6 +116,9 @@ $(BIN)/%.so: tests/preload/%.c tests/c/layer.h | libraries
 
 $(BIN)/test-stand-in: tests/stand-in/stand_in.cpp | libraries
 	$(CXX) -std=c++11 $(CXXFLAGS) $(STRICT) $< -o $@ $(LINK) -lhalfcl_clblast -lclblast -lOpenCL
+
+$(BIN)/test-by-dlopen: tests/stand-in/by_dlopen.c $(BIN)/routines.o
+	$(CC) -std=c11 $(CFLAGS) $(STRICT) $^ -o $@ $(LINK) -lOpenCL
 
 $(BIN)/bench-%.o: bench/%.cpp bench/bench.hpp $(HEADERS) | libraries
 	$(CXX) -std=c++20 $(CXXFLAGS) $(STRICT) -c $< -o $@

@@ -1,9 +1,9 @@
 //! Generates the C headers into `OUT_DIR` and names the shared library.
 
-use std::env;
 use std::path::Path;
+use std::{env, fs};
 
-const CONVERT_SOURCES: &[&str] = &["error/status", "ffi/status", "ffi/convert"];
+const CONVERT_SOURCES: &[&str] = &["error/status", "ffi/status", "ffi/rounding", "ffi/convert"];
 const DEVICE_SOURCES: &[&str] = &[
     "ffi/enums",
     "ffi/handle",
@@ -12,6 +12,7 @@ const DEVICE_SOURCES: &[&str] = &[
     "ffi/reductions",
     "ffi/level2",
     "ffi/level3",
+    "ffi/conv",
     "ffi/extensions",
     "ffi/elementwise",
 ];
@@ -20,7 +21,7 @@ fn variable(name: &str) -> String {
     env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"))
 }
 
-fn generate(name: &str, sources: &[&str], preamble: &str) {
+fn generate(name: &str, sources: &[&str], preamble: &str, check_tools: &str) {
     let config = cbindgen::Config {
         language: cbindgen::Language::C,
         header: Some(
@@ -39,8 +40,47 @@ fn generate(name: &str, sources: &[&str], preamble: &str) {
     for source in sources {
         builder = builder.with_src(format!("src/{source}.rs"));
     }
-    let header = builder.generate().expect("cbindgen reads the exports");
-    header.write_to_file(Path::new(&variable("OUT_DIR")).join(format!("{name}.h")));
+    let mut header = Vec::new();
+    builder.generate().expect("cbindgen reads the exports").write(&mut header);
+    let mut header = String::from_utf8(header).expect("the sources are UTF-8");
+    let checks: String = header.split(';').filter_map(checking_macros).collect();
+    let end = header.rfind("#endif").expect("the header has a guard");
+    header.insert_str(
+        end,
+        &format!("/* The checks of scalars. */\n{check_tools}#ifdef HALFCL_CHECKED_\n{checks}#endif\n\n"),
+    );
+    fs::write(Path::new(&variable("OUT_DIR")).join(format!("{name}.h")), header).expect("OUT_DIR is writable");
+}
+
+/// If `declaration` is of a function with scalars, a macro of the same name that passes each through its check.
+fn checking_macros(declaration: &str) -> Option<String> {
+    let (before, parameters) = declaration.strip_suffix(')')?.rsplit_once('(')?;
+    let function = before.rsplit([' ', '*']).next()?;
+    let parameters = parameters.split(',').map(|parameter| {
+        let (ty, name) = parameter.trim().rsplit_once([' ', '*']).unwrap_or_default();
+        let check = match ty {
+            "float" | "double" => Some("HALFCL_VALUE_"),
+            "uint16_t" => Some("HALFCL_BITS_"),
+            _ => None,
+        };
+        (name, check)
+    });
+    let parameters: Vec<_> = parameters.collect();
+    // The rest stays in one piece, so that commas in it, as in a compound literal, do not matter.
+    let last = parameters.iter().rposition(|(_, check)| check.is_some())?;
+    let named = (last + 1).min(parameters.len() - 1);
+    let (mut names, mut passed) = (String::new(), String::new());
+    let checked = |name: &str, check: Option<&str>| check.map_or(name.to_owned(), |check| format!("{check}({name})"));
+    for &(name, check) in &parameters[..named] {
+        names += &format!("{name}, ");
+        passed += &format!("{}, ", checked(name, check));
+    }
+    passed += &checked("__VA_ARGS__", parameters[named].1);
+    let list = format!("{}_ARGUMENTS_", function.to_uppercase());
+    Some(format!(
+        "#define {function}(...) HALFCL_CHECKED_({function}, {list}, __VA_ARGS__)\n\
+         #define {list}({names}...) \\\n  {passed}\n"
+    ))
 }
 
 fn main() {
@@ -52,8 +92,8 @@ fn main() {
         preamble += &format!("#define HALFCL_VERSION_{part} {}\n", variable(&format!("CARGO_PKG_VERSION_{part}")));
     }
     preamble += &format!("#define HALFCL_VERSION \"{}\"", variable("CARGO_PKG_VERSION"));
-    generate("halfcl_convert", CONVERT_SOURCES, &preamble);
-    generate("halfcl", DEVICE_SOURCES, include_str!("src/ffi/preamble.h"));
+    generate("halfcl_convert", CONVERT_SOURCES, &preamble, include_str!("src/ffi/scalar_checks.h"));
+    generate("halfcl", DEVICE_SOURCES, include_str!("src/ffi/preamble.h"), "");
 
     if variable("CARGO_CFG_TARGET_OS") == "linux" {
         // Not `rustc-cdylib-link-arg`: cargo passes that on to dependent libraries, renaming the stand-in too.

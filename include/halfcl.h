@@ -12,13 +12,14 @@
  *   copied any host array by then. `event`, unless NULL, receives an event that covers the whole routine; the
  *   caller releases it. `event` may point into `wait_list`.
  * - A refused call has changed nothing. After any failure `*event` is NULL and `halfcl_last_error` has the cause.
- * - Scalars are float. A cl_half is an integer type, and passing one gives its bit pattern as the value.
+ * - Scalars are float. A cl_half is a bit pattern, and passing one does not compile: pass halfcl_to_float of it.
  * - Offsets, increments, strides and leading dimensions count elements of the buffer's type, which is half unless
  *   a `halfcl_type` argument precedes the buffer. A size may be at most 2^40.
  * - With a negative increment, element i is at offset + (n-1-i)*|inc|. Increment 0 repeats one element of an
  *   input. An operand with no elements may be NULL. Bytes outside an output's elements are never written.
- * - Disjoint views of one buffer always work. Element-by-element routines also take an output that is exactly an
- *   input. Any other overlap with an output is the caller's error.
+ * - An output may overlap any input, also through sub-buffers: the result is as if the inputs were read first.
+ *   That costs a copy of the input, unless the two share no element or an element-by-element routine writes
+ *   exactly on its input. Two outputs that share an element are refused with HALFCL_OVERLAP.
  * - half(v) is the float v rounded to nearest, ties to even. Matrix routines accumulate in float and round once.
  *   With beta = 0 the output is not read, and with alpha = 0 the inputs are not.
  * - OpenCL objects and handles must be live. halfcl takes over no reference of the caller's.
@@ -285,13 +286,15 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Makes a handle on the caller's queue, in order or not, and retains the queue. On failure `*out` is NULL.
+ * Makes a handle on the caller's queue, in order or not, and retains the queue. A device that lacks something that
+ * halfcl needs is refused with `HALFCL_NO_DEVICE`. On failure `*out` is NULL.
  */
 halfcl_status halfcl_create(cl_command_queue queue, halfcl_handle *out);
 
 /**
- * Makes a handle with a context and an in-order queue of its own. The device is the one whose name, or whose
- * platform's, contains `HALFCL_DEVICE`; if that is unset, a discrete GPU, else any GPU, else any device.
+ * Makes a handle with a context and an in-order queue of its own. `HALFCL_DEVICE` picks the device, by part of its
+ * or its platform's name, or as PLATFORM:DEVICE numbers from 0. Unset, it is a discrete GPU, else any GPU, else any
+ * device, among those that halfcl can run on.
  */
 halfcl_status halfcl_create_default(halfcl_handle *out);
 
@@ -306,6 +309,12 @@ halfcl_status halfcl_warm_up(halfcl_handle handle, uint32_t families);
  * OpenCL, set the user events that it waits for first. NULL is fine.
  */
 void halfcl_destroy(halfcl_handle handle);
+
+/**
+ * One line for a bug report: the device, its driver, the profile, the work-arounds and the matrix unit. It may
+ * compile. The text is valid until this thread ends. On failure, as for a NULL handle, it is `halfcl_last_error`.
+ */
+const char *halfcl_describe(halfcl_handle handle);
 
 /**
  * The handle's queue, borrowed; NULL for a NULL handle.
@@ -442,7 +451,7 @@ halfcl_status halfcl_copy(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * Exchanges x and y, bit for bit.
+ * Exchanges x and y, bit for bit. They are the same vector, or share no element.
  */
 halfcl_status halfcl_swap(halfcl_handle handle,
                           size_t n,
@@ -458,6 +467,7 @@ halfcl_status halfcl_swap(halfcl_handle handle,
 
 /**
  * A plane rotation: x = half(fmaf(c, x, s * y)) and y = half(fmaf(c, y, -(s * x))), from the old x and y.
+ * They are the same vector, or share no element.
  */
 halfcl_status halfcl_rot(halfcl_handle handle,
                          size_t n,
@@ -1349,7 +1359,7 @@ halfcl_status halfcl_unary(halfcl_handle handle,
                            cl_event *event);
 
 /**
- * z = op(x, y), correctly rounded; `POW` and `ATAN2` are within one unit in the last place, with C's special cases.
+ * z = op(x, y), correctly rounded for every pair of inputs. `POW` and `ATAN2` have C's special cases.
  * A scalar operand is a vector with increment 0.
  */
 halfcl_status halfcl_binary(halfcl_handle handle,
@@ -1369,8 +1379,9 @@ halfcl_status halfcl_binary(halfcl_handle handle,
                             cl_event *event);
 
 /**
- * Fills x with multiples of 2^-11 in [0, 1). With j = `counter` + i, element i is the top 11 bits of word j % 4 of
- * Philox4x32-10 with key `seed` and counter j / 4. To continue a stream, add `n` to `counter`.
+ * Fills x with values between 0 and 1, and never with either. With j = `counter` + i, let w be word j % 4 of
+ * Philox4x32-10 with key `seed` and counter j / 4. Element i is w * 2^-32 rounded toward zero to half, or 2^-24 if
+ * that is 0. To continue a stream, add `n` to `counter`.
  */
 halfcl_status halfcl_random_uniform(halfcl_handle handle,
                                     size_t n,
@@ -1391,5 +1402,90 @@ const char *halfcl_device_source(void);
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
+
+/* The checks of scalars. */
+#ifdef HALFCL_CHECKED_
+#define halfcl_axpy(...) HALFCL_CHECKED_(halfcl_axpy, HALFCL_AXPY_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_AXPY_ARGUMENTS_(handle, n, alpha, ...) \
+  handle, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_axpby(...) HALFCL_CHECKED_(halfcl_axpby, HALFCL_AXPBY_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_AXPBY_ARGUMENTS_(handle, n, alpha, x, x_offset, x_inc, beta, ...) \
+  handle, n, HALFCL_VALUE_(alpha), x, x_offset, x_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_axpby_ex(...) HALFCL_CHECKED_(halfcl_axpby_ex, HALFCL_AXPBY_EX_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_AXPBY_EX_ARGUMENTS_(handle, n, alpha, x_type, x, x_offset, x_inc, beta, ...) \
+  handle, n, HALFCL_VALUE_(alpha), x_type, x, x_offset, x_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_scal(...) HALFCL_CHECKED_(halfcl_scal, HALFCL_SCAL_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SCAL_ARGUMENTS_(handle, n, alpha, ...) \
+  handle, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_rot(...) HALFCL_CHECKED_(halfcl_rot, HALFCL_ROT_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_ROT_ARGUMENTS_(handle, n, x, x_offset, x_inc, y, y_offset, y_inc, c, s, ...) \
+  handle, n, x, x_offset, x_inc, y, y_offset, y_inc, HALFCL_VALUE_(c), HALFCL_VALUE_(s), __VA_ARGS__
+#define halfcl_fill(...) HALFCL_CHECKED_(halfcl_fill, HALFCL_FILL_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_FILL_ARGUMENTS_(handle, n, value, ...) \
+  handle, n, HALFCL_VALUE_(value), __VA_ARGS__
+#define halfcl_gemv(...) HALFCL_CHECKED_(halfcl_gemv, HALFCL_GEMV_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_GEMV_ARGUMENTS_(handle, layout, trans, m, n, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, ...) \
+  handle, layout, trans, m, n, HALFCL_VALUE_(alpha), a, a_offset, a_ld, x, x_offset, x_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_gemv_ex(...) HALFCL_CHECKED_(halfcl_gemv_ex, HALFCL_GEMV_EX_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_GEMV_EX_ARGUMENTS_(handle, layout, trans, m, n, alpha, a_type, a, a_offset, a_ld, x_type, x, x_offset, x_inc, beta, ...) \
+  handle, layout, trans, m, n, HALFCL_VALUE_(alpha), a_type, a, a_offset, a_ld, x_type, x, x_offset, x_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_gbmv(...) HALFCL_CHECKED_(halfcl_gbmv, HALFCL_GBMV_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_GBMV_ARGUMENTS_(handle, layout, trans, m, n, kl, ku, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, ...) \
+  handle, layout, trans, m, n, kl, ku, HALFCL_VALUE_(alpha), a, a_offset, a_ld, x, x_offset, x_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_symv(...) HALFCL_CHECKED_(halfcl_symv, HALFCL_SYMV_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SYMV_ARGUMENTS_(handle, layout, uplo, n, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, ...) \
+  handle, layout, uplo, n, HALFCL_VALUE_(alpha), a, a_offset, a_ld, x, x_offset, x_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_sbmv(...) HALFCL_CHECKED_(halfcl_sbmv, HALFCL_SBMV_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SBMV_ARGUMENTS_(handle, layout, uplo, n, k, alpha, a, a_offset, a_ld, x, x_offset, x_inc, beta, ...) \
+  handle, layout, uplo, n, k, HALFCL_VALUE_(alpha), a, a_offset, a_ld, x, x_offset, x_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_spmv(...) HALFCL_CHECKED_(halfcl_spmv, HALFCL_SPMV_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SPMV_ARGUMENTS_(handle, layout, uplo, n, alpha, a, a_offset, x, x_offset, x_inc, beta, ...) \
+  handle, layout, uplo, n, HALFCL_VALUE_(alpha), a, a_offset, x, x_offset, x_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_ger(...) HALFCL_CHECKED_(halfcl_ger, HALFCL_GER_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_GER_ARGUMENTS_(handle, layout, m, n, alpha, ...) \
+  handle, layout, m, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_syr(...) HALFCL_CHECKED_(halfcl_syr, HALFCL_SYR_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SYR_ARGUMENTS_(handle, layout, uplo, n, alpha, ...) \
+  handle, layout, uplo, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_spr(...) HALFCL_CHECKED_(halfcl_spr, HALFCL_SPR_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SPR_ARGUMENTS_(handle, layout, uplo, n, alpha, ...) \
+  handle, layout, uplo, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_syr2(...) HALFCL_CHECKED_(halfcl_syr2, HALFCL_SYR2_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SYR2_ARGUMENTS_(handle, layout, uplo, n, alpha, ...) \
+  handle, layout, uplo, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_spr2(...) HALFCL_CHECKED_(halfcl_spr2, HALFCL_SPR2_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SPR2_ARGUMENTS_(handle, layout, uplo, n, alpha, ...) \
+  handle, layout, uplo, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_gemm(...) HALFCL_CHECKED_(halfcl_gemm, HALFCL_GEMM_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_GEMM_ARGUMENTS_(handle, layout, trans_a, trans_b, m, n, k, alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, ...) \
+  handle, layout, trans_a, trans_b, m, n, k, HALFCL_VALUE_(alpha), a, a_offset, a_ld, b, b_offset, b_ld, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_gemm_ex(...) HALFCL_CHECKED_(halfcl_gemm_ex, HALFCL_GEMM_EX_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_GEMM_EX_ARGUMENTS_(handle, layout, trans_a, trans_b, m, n, k, alpha, a_type, a, a_offset, a_ld, b_type, b, b_offset, b_ld, beta, ...) \
+  handle, layout, trans_a, trans_b, m, n, k, HALFCL_VALUE_(alpha), a_type, a, a_offset, a_ld, b_type, b, b_offset, b_ld, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_gemm_strided_batched(...) HALFCL_CHECKED_(halfcl_gemm_strided_batched, HALFCL_GEMM_STRIDED_BATCHED_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_GEMM_STRIDED_BATCHED_ARGUMENTS_(handle, layout, trans_a, trans_b, m, n, k, alpha, a_type, a, a_offset, a_ld, a_stride, b_type, b, b_offset, b_ld, b_stride, beta, ...) \
+  handle, layout, trans_a, trans_b, m, n, k, HALFCL_VALUE_(alpha), a_type, a, a_offset, a_ld, a_stride, b_type, b, b_offset, b_ld, b_stride, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_symm(...) HALFCL_CHECKED_(halfcl_symm, HALFCL_SYMM_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SYMM_ARGUMENTS_(handle, layout, side, uplo, m, n, alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, ...) \
+  handle, layout, side, uplo, m, n, HALFCL_VALUE_(alpha), a, a_offset, a_ld, b, b_offset, b_ld, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_syrk(...) HALFCL_CHECKED_(halfcl_syrk, HALFCL_SYRK_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SYRK_ARGUMENTS_(handle, layout, uplo, trans, n, k, alpha, a, a_offset, a_ld, beta, ...) \
+  handle, layout, uplo, trans, n, k, HALFCL_VALUE_(alpha), a, a_offset, a_ld, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_syr2k(...) HALFCL_CHECKED_(halfcl_syr2k, HALFCL_SYR2K_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_SYR2K_ARGUMENTS_(handle, layout, uplo, trans, n, k, alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, ...) \
+  handle, layout, uplo, trans, n, k, HALFCL_VALUE_(alpha), a, a_offset, a_ld, b, b_offset, b_ld, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_trmm(...) HALFCL_CHECKED_(halfcl_trmm, HALFCL_TRMM_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_TRMM_ARGUMENTS_(handle, layout, side, uplo, trans, diag, m, n, alpha, ...) \
+  handle, layout, side, uplo, trans, diag, m, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_trsm(...) HALFCL_CHECKED_(halfcl_trsm, HALFCL_TRSM_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_TRSM_ARGUMENTS_(handle, layout, side, uplo, trans, diag, m, n, alpha, ...) \
+  handle, layout, side, uplo, trans, diag, m, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_omatcopy(...) HALFCL_CHECKED_(halfcl_omatcopy, HALFCL_OMATCOPY_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_OMATCOPY_ARGUMENTS_(handle, layout, trans, m, n, alpha, ...) \
+  handle, layout, trans, m, n, HALFCL_VALUE_(alpha), __VA_ARGS__
+#define halfcl_had(...) HALFCL_CHECKED_(halfcl_had, HALFCL_HAD_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_HAD_ARGUMENTS_(handle, n, alpha, x, x_offset, x_inc, y, y_offset, y_inc, beta, ...) \
+  handle, n, HALFCL_VALUE_(alpha), x, x_offset, x_inc, y, y_offset, y_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#endif
 
 #endif  /* HALFCL_H */

@@ -1,40 +1,59 @@
 //! CLBlast's conventions for arguments, in halfcl's terms.
 
-pub use halfcl::ffi::{halfcl_to_float as scalar, *};
+pub use halfcl::api::{self, Type::U32};
+use halfcl::api::{Conv, Result, VectorArg, reserve};
+pub use halfcl::convert::scalar::to_f32 as scalar;
+pub use halfcl::ffi::arguments::*;
+pub use halfcl::ffi::{cl_command_queue, halfcl_conv};
 
 use crate::status::*;
 
 /// CLBlast refuses an empty problem, which halfcl would take.
-pub fn size(value: usize) -> Checked<usize> {
-    if value == 0 { Err(INVALID_DIMENSION) } else { Ok(value) }
+pub fn size(value: usize) -> Result<usize> {
+    if value == 0 { Err(refusal(INVALID_DIMENSION)) } else { Ok(value) }
 }
 
-pub fn count(batch_count: usize) -> Checked<usize> {
-    size(batch_count).or(Err(INVALID_BATCH_COUNT))
+pub fn sizes<const N: usize>(values: [usize; N]) -> Result<[usize; N]> {
+    values.into_iter().try_for_each(|value| size(value).map(drop)).and(Ok(values))
+}
+
+pub fn count(batch_count: usize) -> Result<usize> {
+    size(batch_count).map_err(|_| refusal(INVALID_BATCH_COUNT))
 }
 
 /// CLBlast's increments are positive. One that is too large for halfcl's is too large for any buffer.
-fn increment(value: usize, if_zero: i32) -> Checked<isize> {
-    if value == 0 { Err(if_zero) } else { Ok(value.try_into().unwrap_or(isize::MAX)) }
+pub fn increment(value: usize, if_zero: i32) -> Result<isize> {
+    if value == 0 { Err(refusal(if_zero)) } else { Ok(value.try_into().unwrap_or(isize::MAX)) }
 }
 
-pub fn x_step(value: usize) -> Checked<isize> {
-    increment(value, INVALID_INCREMENT_X)
+/// # Safety
+/// As for [`vector`].
+pub unsafe fn x_vector(buffer: cl_mem, offset: usize, inc: usize) -> Result<VectorArg> {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { vector(buffer, offset, increment(inc, INVALID_INCREMENT_X)?) })
 }
 
-pub fn y_step(value: usize) -> Checked<isize> {
-    increment(value, INVALID_INCREMENT_Y)
+/// # Safety
+/// As for [`vector`].
+pub unsafe fn y_vector(buffer: cl_mem, offset: usize, inc: usize) -> Result<VectorArg> {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { vector(buffer, offset, increment(inc, INVALID_INCREMENT_Y)?) })
 }
 
 /// A batch's scalars, as floats.
-///
-/// # Safety
-/// `halves` is NULL or has `len` elements.
-pub unsafe fn scalars(halves: *const u16, len: usize) -> Checked<Vec<f32>> {
-    let mut floats = Vec::new();
-    floats.try_reserve_exact(len).or(Err(OUT_OF_HOST_MEMORY))?;
-    floats.resize(len, 0.0);
-    // SAFETY: the caller's promise.
-    translate(unsafe { halfcl_to_floats(len, halves, floats.as_mut_ptr()) })?;
+pub fn scalars(halves: &[u16]) -> Result<Vec<f32>> {
+    let mut floats = reserve(halves.len())?;
+    floats.extend(halves.iter().map(|&half| scalar(half)));
     Ok(floats)
+}
+
+pub fn convolution(mut conv: halfcl_conv) -> Result<Conv> {
+    size(conv.channels)?;
+    // A kernel of one pixel has no spacing, and CLBlast takes 0 for it.
+    for (kernel, dilation) in [(conv.kernel_h, &mut conv.dilation_h), (conv.kernel_w, &mut conv.dilation_w)] {
+        if kernel == 1 {
+            *dilation = 1;
+        }
+    }
+    geometry(conv)
 }

@@ -5,73 +5,64 @@ use std::mem::MaybeUninit;
 use crate::arguments::*;
 use crate::status::INVALID_VALUE;
 
+// halfcl keeps its own scratch, so the temporary buffer is ignored.
 routine! {
     CLBlastHgemm(layout: i32, trans_a: i32, trans_b: i32, m: usize, n: usize, k: usize, alpha: u16, a: cl_mem,
         a_offset: usize, a_ld: usize, b: cl_mem, b_offset: usize, b_ld: usize, beta: u16, c: cl_mem, c_offset: usize,
         c_ld: usize)
-    => halfcl_gemm(layout, trans_a, trans_b, size(m)?, size(n)?, size(k)?, scalar(alpha), a, a_offset, a_ld, b,
-        b_offset, b_ld, scalar(beta), c, c_offset, c_ld)
+    also CLBlastHgemmWithTempBuffer(_temp: cl_mem)
+    = "_ZN7clblast4GemmItEENS_10StatusCodeENS_6LayoutENS_9TransposeES3_mmmT_P7_cl_memmmS6_mmS4_S6_mmPP17_cl_command_queuePP9_cl_eventS6_"
+    => |call| {
+        let form = gemm_form(layout, [trans_a, trans_b], sizes([m, n, k])?)?;
+        let operands = [matrix(a, a_offset, a_ld), matrix(b, b_offset, b_ld), matrix(c, c_offset, c_ld)];
+        api::gemm(call, form, [alpha, beta].map(scalar), operands.map(|each| (F16, each)))
+    }
 }
 
 routine! {
-    CLBlastHsymm(layout: i32, side: i32, triangle: i32, m: usize, n: usize, alpha: u16, a: cl_mem, a_offset: usize,
+    CLBlastHsymm(layout: i32, side: i32, uplo: i32, m: usize, n: usize, alpha: u16, a: cl_mem, a_offset: usize,
         a_ld: usize, b: cl_mem, b_offset: usize, b_ld: usize, beta: u16, c: cl_mem, c_offset: usize, c_ld: usize)
     = "_ZN7clblast4SymmItEENS_10StatusCodeENS_6LayoutENS_4SideENS_8TriangleEmmT_P7_cl_memmmS7_mmS5_S7_mmPP17_cl_command_queuePP9_cl_event"
-    => halfcl_symm(layout, side, triangle, size(m)?, size(n)?, scalar(alpha), a, a_offset, a_ld, b, b_offset, b_ld,
-        scalar(beta), c, c_offset, c_ld)
+    => |call| {
+        let a = triangle(layout, uplo, at(a, a_offset), Storage::Full { ld: a_ld })?;
+        let (b, c) = (matrix(b, b_offset, b_ld), matrix(c, c_offset, c_ld));
+        api::symm(call, side_of(side)?, sizes([m, n])?, [alpha, beta].map(scalar), a, b, c)
+    }
 }
 
 routine! {
-    CLBlastHsyrk(layout: i32, triangle: i32, trans_a: i32, n: usize, k: usize, alpha: u16, a: cl_mem, a_offset: usize,
+    CLBlastHsyrk(layout: i32, uplo: i32, trans_a: i32, n: usize, k: usize, alpha: u16, a: cl_mem, a_offset: usize,
         a_ld: usize, beta: u16, c: cl_mem, c_offset: usize, c_ld: usize)
     = "_ZN7clblast4SyrkItEENS_10StatusCodeENS_6LayoutENS_8TriangleENS_9TransposeEmmT_P7_cl_memmmS5_S7_mmPP17_cl_command_queuePP9_cl_event"
-    => halfcl_syrk(layout, triangle, trans_a, size(n)?, size(k)?, scalar(alpha), a, a_offset, a_ld, scalar(beta), c,
-        c_offset, c_ld)
+    => |call| {
+        let a = matrix(a, a_offset, a_ld);
+        let c = triangle(layout, uplo, at(c, c_offset), Storage::Full { ld: c_ld })?;
+        api::syrk(call, transpose_of("trans", trans_a)?, sizes([n, k])?, [alpha, beta].map(scalar), a, c)
+    }
 }
 
 routine! {
-    CLBlastHsyr2k(layout: i32, triangle: i32, trans: i32, n: usize, k: usize, alpha: u16, a: cl_mem, a_offset: usize,
+    CLBlastHsyr2k(layout: i32, uplo: i32, trans: i32, n: usize, k: usize, alpha: u16, a: cl_mem, a_offset: usize,
         a_ld: usize, b: cl_mem, b_offset: usize, b_ld: usize, beta: u16, c: cl_mem, c_offset: usize, c_ld: usize)
     = "_ZN7clblast5Syr2kItEENS_10StatusCodeENS_6LayoutENS_8TriangleENS_9TransposeEmmT_P7_cl_memmmS7_mmS5_S7_mmPP17_cl_command_queuePP9_cl_event"
-    => halfcl_syr2k(layout, triangle, trans, size(n)?, size(k)?, scalar(alpha), a, a_offset, a_ld, b, b_offset, b_ld,
-        scalar(beta), c, c_offset, c_ld)
+    => |call| {
+        let factors = [matrix(a, a_offset, a_ld), matrix(b, b_offset, b_ld)];
+        let c = triangle(layout, uplo, at(c, c_offset), Storage::Full { ld: c_ld })?;
+        api::syr2k(call, transpose_of("trans", trans)?, sizes([n, k])?, [alpha, beta].map(scalar), factors, c)
+    }
 }
 
 routine! {
-    CLBlastHtrmm(layout: i32, side: i32, triangle: i32, trans_a: i32, diagonal: i32, m: usize, n: usize, alpha: u16,
+    CLBlastHtrmm(layout: i32, side: i32, uplo: i32, trans_a: i32, diagonal: i32, m: usize, n: usize, alpha: u16,
         a: cl_mem, a_offset: usize, a_ld: usize, b: cl_mem, b_offset: usize, b_ld: usize)
     = "_ZN7clblast4TrmmItEENS_10StatusCodeENS_6LayoutENS_4SideENS_8TriangleENS_9TransposeENS_8DiagonalEmmT_P7_cl_memmmS9_mmPP17_cl_command_queuePP9_cl_event"
-    => halfcl_trmm(layout, side, triangle, trans_a, diagonal, size(m)?, size(n)?, scalar(alpha), a, a_offset, a_ld, b,
-        b_offset, b_ld)
+    => |call| {
+        let a = triangular((layout, uplo, trans_a, diagonal), at(a, a_offset), Storage::Full { ld: a_ld })?;
+        api::trmm(call, side_of(side)?, sizes([m, n])?, scalar(alpha), a, matrix(b, b_offset, b_ld))
+    }
 }
 
-/// halfcl keeps its own scratch, so the temporary buffer is ignored.
-macro_rules! gemm_with_temp_buffer {
-    ([$($naming:tt)*] $name:ident) => {
-        #[unsafe($($naming)*)]
-        pub unsafe extern "C" fn $name(
-            layout: i32, trans_a: i32, trans_b: i32, m: usize, n: usize, k: usize, alpha: u16, a: cl_mem,
-            a_offset: usize, a_ld: usize, b: cl_mem, b_offset: usize, b_ld: usize, beta: u16, c: cl_mem,
-            c_offset: usize, c_ld: usize, queue: *const cl_command_queue, event: *mut cl_event, _temp: cl_mem,
-        ) -> i32 {
-            // SAFETY: the caller's promises are passed on.
-            unsafe {
-                CLBlastHgemm(
-                    layout, trans_a, trans_b, m, n, k, alpha, a, a_offset, a_ld, b, b_offset, b_ld, beta, c, c_offset,
-                    c_ld, queue, event,
-                )
-            }
-        }
-    };
-}
-
-gemm_with_temp_buffer!([no_mangle] CLBlastHgemmWithTempBuffer);
-gemm_with_temp_buffer!(
-    [export_name = "_ZN7clblast4GemmItEENS_10StatusCodeENS_6LayoutENS_9TransposeES3_mmmT_P7_cl_memmmS6_mmS4_S6_mmPP17_cl_command_queuePP9_cl_eventS6_"]
-    cpp_gemm
-);
-
-/// For the same reason the size is 0, which is also CLBlast's answer when it needs no buffer.
+/// The size of GEMM's temporary buffer is 0, which is also CLBlast's answer when it needs no buffer.
 macro_rules! gemm_temp_buffer_size {
     ([$($naming:tt)*] $name:ident) => {
         #[unsafe($($naming)*)]

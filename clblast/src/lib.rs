@@ -4,29 +4,35 @@
 
 #![allow(non_snake_case)]
 
-/// Exports a routine under its C name and, if one is given, its C++ name. The parameters are those before the queue
-/// and the event, and the body is halfcl's routine with its arguments between the handle and the wait list.
+/// Exports a routine under its C name and its C++ name. The parameters are those before the queue and the event, and
+/// the body records the work in `call`. `also` gives a second C name with one more parameter, as in C++.
 macro_rules! routine {
-    ($name:ident $parameters:tt $(= $mangled:literal)? => $body:ident $arguments:tt) => {
-        routine!(@define [no_mangle] $name $parameters $body $arguments);
-        $(const _: () = {
-            routine!(@define [export_name = $mangled] $name $parameters $body $arguments);
-        };)?
+    ($name:ident $parameters:tt = $mangled:literal => |$call:ident| $body:expr) => {
+        routine!(@define [no_mangle] $name $parameters () $call $body);
+        const _: () = {
+            routine!(@define [export_name = $mangled] $name $parameters () $call $body);
+        };
     };
-    (@define [$($naming:tt)*] $name:ident ($($parameter:ident: $ty:ty),*) $body:ident ($($argument:expr),*)) => {
+    ($name:ident $parameters:tt also $longer:ident $last:tt = $mangled:literal => |$call:ident| $body:expr) => {
+        routine!(@define [no_mangle] $name $parameters () $call $body);
+        routine!(@define [no_mangle] $longer $parameters $last $call $body);
+        const _: () = {
+            routine!(@define [export_name = $mangled] $name $parameters $last $call $body);
+        };
+    };
+    (@define [$($naming:tt)*] $name:ident ($($parameter:ident: $ty:ty),*) ($($last:tt)*) $call:ident $body:expr) => {
         #[unsafe($($naming)*)]
         pub unsafe extern "C" fn $name(
-            $($parameter: $ty,)* queue: *const cl_command_queue, event: *mut cl_event,
+            $($parameter: $ty,)* queue: *const cl_command_queue, event: *mut cl_event, $($last)*
         ) -> i32 {
             // SAFETY: the caller passes live objects, as CLBlast requires.
-            unsafe {
-                $crate::handles::on_queue(queue, |handle| Ok($body(handle, $($argument,)* 0, std::ptr::null(), event)))
-            }
+            unsafe { $crate::handles::enqueue(queue, event, |$call| $body) }
         }
     };
 }
 
 mod arguments;
+mod clear_cache;
 mod extensions;
 mod handles;
 mod level1;

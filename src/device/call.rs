@@ -35,12 +35,28 @@ pub struct Call<'a> {
     kept: Vec<Arc<Buffer>>,
     scratch_in_use: usize,
     scratch_needed: usize,
+    heeds_access_flags: bool,
 }
 
 impl<'a> Call<'a> {
     pub fn new(handle: &'a Handle) -> Self {
         let (launches, memory, arguments, kept) = Default::default();
-        Self { handle, launches, memory, arguments, kept, scratch_in_use: 0, scratch_needed: 0 }
+        Self {
+            handle,
+            launches,
+            memory,
+            arguments,
+            kept,
+            scratch_in_use: 0,
+            scratch_needed: 0,
+            heeds_access_flags: true,
+        }
+    }
+
+    /// Takes buffers whatever their flags say of kernels' access. OpenCL leaves such a use undefined, but drivers
+    /// allow it and CLBlast does not look.
+    pub fn ignoring_access_flags(self) -> Self {
+        Self { heeds_access_flags: false, ..self }
     }
 
     pub fn handle(&self) -> &'a Handle {
@@ -49,10 +65,6 @@ impl<'a> Call<'a> {
 
     pub fn profile(&self) -> Profile {
         self.handle.programs.profile
-    }
-
-    pub fn is_on_processor(&self) -> bool {
-        self.handle.programs.info.is_cpu
     }
 
     pub fn compute_units(&self) -> i64 {
@@ -67,7 +79,7 @@ impl<'a> Call<'a> {
         if !info.is_buffer {
             return Err(Error::about(name, HALFCL_BUFFER_ACCESS, " is an image or a pipe, not a buffer"));
         }
-        info.forbids(access).map_or(Ok(()), |flag| {
+        info.forbids(access).filter(|_| self.heeds_access_flags).map_or(Ok(()), |flag| {
             Err(Error::about(name, HALFCL_BUFFER_ACCESS, format_args!(" is {flag}, which rules out this use")))
         })
     }
@@ -86,6 +98,13 @@ impl<'a> Call<'a> {
     pub fn upload<T: Pod>(&mut self, items: &[T]) -> Result<Memory> {
         let buffer = Buffer::holding(self.handle.context(), items)?;
         Ok(self.keep(Arc::new(buffer)))
+    }
+
+    /// Room for `len` elements, for this call alone and beside its scratch.
+    pub fn temporary(&mut self, ty: Type, len: i64) -> Result<Region> {
+        let buffer_bytes = (len * ty.bytes()) as usize;
+        let memory = self.keep(Arc::new(Buffer::new(self.handle.context(), buffer_bytes)?));
+        Ok(Region { name: "temporary", memory, ty, offset: 0, buffer_bytes, written: true })
     }
 
     fn keep(&mut self, buffer: Arc<Buffer>) -> Memory {
@@ -140,15 +159,16 @@ impl<'a> Call<'a> {
         }
         // Held throughout, so that on an in-order queue no other call's launches come between these.
         let mut pool = lock(&self.handle.scratch);
-        let slot = pool.lend(self.handle.context(), self.scratch_needed)?;
-        let wait_list = [wait_list, slot.last_use.as_ref().map(Event::raw).as_slice()].concat();
-        let event = self.enqueue(&wait_list, with_event, Some(slot));
-        pool.trim();
-        event
+        let slot = pool.lend(self.handle.context(), self.scratch_needed, wait_list)?;
+        match slot.last_use.as_ref().map(Event::raw).filter(|_| self.handle.out_of_order) {
+            Some(last_use) => self.enqueue(&[wait_list, &[last_use]].concat(), with_event, Some(slot)),
+            None => self.enqueue(wait_list, with_event, Some(slot)),
+        }
     }
 
     fn enqueue(&self, wait_list: &[cl_event], with_event: bool, slot: Option<&mut Slot>) -> Result<Option<Event>> {
         let Handle { queue, out_of_order, .. } = self.handle;
+        let is_tracked = *out_of_order || slot.as_ref().is_some_and(|slot| slot.is_oversized());
         let lent = slot.as_ref().map_or([null_mut(); 2], |slot| [slot.buffer.raw(), slot.counter.raw()]);
         let resolve = |memory: &Memory| match *memory {
             Memory::None => null_mut(),
@@ -163,14 +183,14 @@ impl<'a> Call<'a> {
             let arguments = (&buffers[..launch.memory.len()], &self.arguments[launch.arguments.clone()]);
             let previous = last.as_ref().map(Event::raw);
             let after = if index == 0 { wait_list } else { previous.as_slice() };
-            let with_event = *out_of_order || (with_event && index + 1 == self.launches.len());
+            let with_event = *out_of_order || ((with_event || is_tracked) && index + 1 == self.launches.len());
             let range = [launch.groups, launch.kernel.group as usize];
             last = queue.launch(&mut lock(&launch.kernel.raw), range, arguments, after, with_event)?;
             Ok(())
         });
         match (slot, last) {
             // Also after a failure: the launches before it still use the scratch.
-            (Some(slot), Some(last)) if *out_of_order => {
+            (Some(slot), Some(last)) if is_tracked => {
                 let last = slot.last_use.insert(last);
                 outcome.and_then(|()| with_event.then(|| last.try_clone()).transpose())
             }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::programs::Programs;
 use super::scratch::Pool;
 use super::sys::{Context, Queue};
-use super::{Profile, select};
+use super::{Profile, lock, select};
 use crate::error::{Result, setting};
 
 /// What the environment decides about a handle.
@@ -19,7 +19,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(crate) fn from_environment() -> Result<Self> {
+    pub fn from_environment() -> Result<Self> {
         let profile = setting("HALFCL_PROFILE", &[("cpu", Profile::Cpu), ("gpu", Profile::Gpu)])?;
         let cache_dir = match std::env::var_os("HALFCL_CACHE_DIR").map(PathBuf::from) {
             None => dirs::cache_dir().map(|folder| folder.join("halfcl")),
@@ -45,7 +45,13 @@ impl Handle {
     pub fn new(queue: Queue, settings: &Settings) -> Result<Self> {
         let (context, device, out_of_order) = queue.info()?;
         let programs = Programs::shared(context, device, settings)?;
-        Ok(Self { scratch: Mutex::default(), queue, programs, out_of_order })
+        select::require_able(&programs.info)?;
+        Ok(Self::with(queue, programs, out_of_order))
+    }
+
+    fn with(queue: Queue, programs: Arc<Programs>, out_of_order: bool) -> Self {
+        let scratch = Mutex::new(Pool::new(out_of_order, programs.info.max_buffer_bytes));
+        Self { scratch, queue, programs, out_of_order }
     }
 
     pub fn on_default_device(settings: &Settings) -> Result<Self> {
@@ -56,7 +62,7 @@ impl Handle {
     /// A handle with the same programs and an in-order queue of its own.
     pub fn sibling(&self) -> Result<Self> {
         let queue = Queue::new(self.context(), self.programs.device)?;
-        Ok(Self { scratch: Mutex::default(), queue, programs: self.programs.clone(), out_of_order: false })
+        Ok(Self::with(queue, self.programs.clone(), false))
     }
 
     pub fn queue(&self) -> &Queue {
@@ -65,6 +71,20 @@ impl Handle {
 
     pub fn context(&self) -> &Context {
         &self.programs.context
+    }
+
+    /// One line for a bug report.
+    pub fn describe(&self) -> Result<String> {
+        let (info, profile) = (&self.programs.info, self.programs.profile.pick("cpu", "gpu"));
+        let version = env!("CARGO_PKG_VERSION");
+        let line =
+            format!("halfcl {version} on {} ({}); {}; profile {profile}", info.name, info.platform, info.versions);
+        Ok(line.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// Releases the scratch that no call is using. On PoCL a buffer holds on to the queue that it was last used on.
+    pub fn release_idle_scratch(&self) -> Result<()> {
+        lock(&self.scratch).release_idle()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Chooses the device of a default handle.
+//! Chooses the device of a default handle, and refuses one that halfcl cannot run on.
 
 use std::sync::Mutex;
 
@@ -6,42 +6,71 @@ use super::lock;
 use super::sys::{Device, DeviceInfo};
 use crate::error::*;
 
-/// The best usable device whose name, or whose platform's, contains `HALFCL_DEVICE`.
+struct Candidate<T> {
+    /// Of the platform, and of the device on it.
+    numbers: (usize, usize),
+    info: DeviceInfo,
+    device: T,
+}
+
+/// The best able device among those that `HALFCL_DEVICE` stands for.
 pub fn default_device() -> Result<Device> {
     // Drivers start up inside the first listing, and some do that wrongly on two threads at once.
     static LISTING: Mutex<()> = Mutex::new(());
     let _alone = lock(&LISTING);
 
     // One broken driver must not hide the others' devices.
-    let (mut devices, mut failure) = (Vec::new(), None);
-    for platform in Device::by_platform()? {
-        let described = |found: Vec<Device>| found.into_iter().map(|device| Ok((device.info()?, device))).collect();
-        match platform.and_then::<Vec<_>, _>(described) {
-            Ok(found) => devices.extend(found),
+    let (mut candidates, mut failure) = (Vec::new(), None);
+    for (platform, devices) in Device::by_platform()?.into_iter().enumerate() {
+        let describe = |(index, device): (usize, Device)| {
+            Ok(Candidate { numbers: (platform, index), info: device.info()?, device })
+        };
+        match devices.and_then::<Vec<_>, _>(|devices| devices.into_iter().enumerate().map(describe).collect()) {
+            Ok(found) => candidates.extend(found),
             Err(error) => failure = Some(error),
         }
     }
-    if devices.is_empty() {
+    if candidates.is_empty() {
         let advice = "no OpenCL device; install a driver, or Debian's pocl-opencl-icd to run on the processor";
         return Err(failure.unwrap_or_else(|| Error::new(HALFCL_NO_DEVICE, advice)));
     }
     let wanted = std::env::var_os("HALFCL_DEVICE").unwrap_or_default();
-    choose(&devices, wanted.to_string_lossy().trim()).copied()
+    choose(&candidates, wanted.to_string_lossy().trim()).copied()
 }
 
-fn choose<'a, T>(devices: &'a [(DeviceInfo, T)], wanted: &str) -> Result<&'a T> {
-    let label = |info: &DeviceInfo| format!("{} ({})", info.name, info.platform);
-    let matches = |info: &DeviceInfo| label(info).to_lowercase().contains(&wanted.to_lowercase());
-    let candidates = devices.iter().filter(|(info, _)| info.is_usable && matches(info));
-    let best = candidates.min_by_key(|(info, _)| (!info.is_discrete, !info.is_gpu));
-    best.map(|(_, device)| device).ok_or_else(|| {
-        let note = |info: &DeviceInfo| if info.is_usable { "" } else { ", which is unavailable or not full-profile" };
-        let all: Vec<String> = devices.iter().map(|(info, _)| label(info) + note(info)).collect();
+pub fn require_able(info: &DeviceInfo) -> Result<()> {
+    if info.lacks.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(HALFCL_NO_DEVICE, format!("the queue is on {}{}", label(info), shortcomings(info))))
+}
+
+fn label(info: &DeviceInfo) -> String {
+    format!("{} ({})", info.name, info.platform)
+}
+
+fn shortcomings(info: &DeviceInfo) -> String {
+    if info.lacks.is_empty() { String::new() } else { format!(", which lacks {}", info.lacks.join(", ")) }
+}
+
+fn choose<'a, T>(all: &'a [Candidate<T>], wanted: &str) -> Result<&'a T> {
+    let numbers = wanted.split_once(':').and_then(|(platform, device)| platform.parse().ok().zip(device.parse().ok()));
+    let matches = |each: &Candidate<T>| match numbers {
+        Some(numbers) => each.numbers == numbers,
+        None => label(&each.info).to_lowercase().contains(&wanted.to_lowercase()),
+    };
+    let able = all.iter().filter(|each| each.info.lacks.is_empty() && matches(each));
+    let best = able.min_by_key(|each| (!each.info.is_discrete, !each.info.is_gpu));
+    best.map(|each| &each.device).ok_or_else(|| {
+        let entry = |Candidate { numbers: (platform, index), info, .. }: &Candidate<T>| {
+            format!("{platform}:{index} {}{}", label(info), shortcomings(info))
+        };
         let problem = match wanted {
             "" => "no usable OpenCL device".to_owned(),
             _ => format!("HALFCL_DEVICE is \"{wanted}\", which matches no usable device"),
         };
-        Error::new(HALFCL_NO_DEVICE, format!("{problem}; the devices are: {}", all.join("; ")))
+        let list: Vec<String> = all.iter().map(entry).collect();
+        Error::new(HALFCL_NO_DEVICE, format!("{problem}; the devices are: {}", list.join("; ")))
     })
 }
 
@@ -49,31 +78,37 @@ fn choose<'a, T>(devices: &'a [(DeviceInfo, T)], wanted: &str) -> Result<&'a T> 
 mod tests {
     use super::*;
 
-    fn device(name: &'static str, is_gpu: bool, is_discrete: bool) -> (DeviceInfo, &'static str) {
-        let info = DeviceInfo {
-            name: name.into(),
-            platform: format!("{name} Platform"),
-            is_cpu: !is_gpu,
-            is_gpu,
-            is_discrete,
-            is_usable: name != "Offline",
-            ..DeviceInfo::default()
+    fn devices() -> [Candidate<&'static str>; 4] {
+        let device = |numbers, name: &'static str, is_gpu, is_discrete| {
+            let (platform, lacks) =
+                (format!("{name} Platform"), if name == "Old" { vec!["OpenCL C 1.2"] } else { vec![] });
+            let info = DeviceInfo { name: name.into(), platform, is_gpu, is_discrete, lacks, ..DeviceInfo::default() };
+            Candidate { numbers, info, device: name }
         };
-        (info, name)
+        [
+            device((0, 0), "Old", true, true),
+            device((1, 0), "Processor", false, false),
+            device((1, 1), "Integrated", true, false),
+            device((3, 0), "Card 3090:xnack", true, true),
+        ]
     }
 
     #[test]
     fn a_discrete_gpu_comes_first_then_any_gpu_unless_one_is_named() {
-        let all = [
-            device("Offline", true, true),
-            device("Processor", false, false),
-            device("Integrated", true, false),
-            device("Card", true, true),
-        ];
-        assert_eq!(*choose(&all, "").unwrap(), "Card");
+        let all = devices();
+        assert_eq!(*choose(&all, "").unwrap(), "Card 3090:xnack");
         assert_eq!(*choose(&all[..3], "").unwrap(), "Integrated");
         assert_eq!(*choose(&all[..2], "").unwrap(), "Processor");
         assert_eq!(*choose(&all, "SOR PLAT").unwrap(), "Processor");
-        assert!(choose(&all, "offline").unwrap_err().message.contains("Card (Card Platform)"));
+        assert!(choose(&all, "old").unwrap_err().message.contains("1:0 Processor (Processor Platform)"));
+    }
+
+    #[test]
+    fn two_numbers_pick_a_platform_and_a_device() {
+        let all = devices();
+        assert_eq!(["1:0", "1:1"].map(|wanted| *choose(&all, wanted).unwrap()), ["Processor", "Integrated"]);
+        assert_eq!(["3:0", "3090", "3090:x"].map(|wanted| *choose(&all, wanted).unwrap()), ["Card 3090:xnack"; 3]);
+        assert!(choose(&all, "2:0").unwrap_err().message.contains("\"2:0\", which matches no usable device"));
+        assert!(choose(&all, "0:0").unwrap_err().message.contains("0:0 Old (Old Platform), which lacks OpenCL C 1.2"));
     }
 }

@@ -24,7 +24,7 @@ pub const HALFCL_BUFFER_ACCESS: halfcl_status = -3007;
 pub const HALFCL_INVALID_INCREMENT: halfcl_status = -3008;
 /// A leading dimension is shorter than a row or column.
 pub const HALFCL_INVALID_LEADING_DIMENSION: halfcl_status = -3009;
-/// Host arrays overlap, or the outputs of a batch share an element.
+/// Host arrays overlap, or two outputs share an element.
 pub const HALFCL_OVERLAP: halfcl_status = -3010;
 /// A size that has to be positive is 0.
 pub const HALFCL_INVALID_SIZE: halfcl_status = -3011;
@@ -32,7 +32,7 @@ pub const HALFCL_INVALID_SIZE: halfcl_status = -3011;
 pub const HALFCL_MISALIGNED: halfcl_status = -3012;
 /// The OpenCL library could not be loaded.
 pub const HALFCL_NO_OPENCL: halfcl_status = -3013;
-/// There is no usable device, or none that matches `HALFCL_DEVICE`.
+/// The device lacks something that halfcl needs, or there is none, or none that matches `HALFCL_DEVICE`.
 pub const HALFCL_NO_DEVICE: halfcl_status = -3014;
 /// An environment variable of halfcl's has an unknown value.
 pub const HALFCL_INVALID_SETTING: halfcl_status = -3015;

@@ -1,19 +1,19 @@
-//! Turns C arguments into checked values: host arrays, buffers and enumerators.
+//! Turns C arguments into safe ones: host arrays, buffers and enumerators. The CLBlast stand-in, whose arguments have
+//! the same form and numbers, uses these too.
 
 use std::slice;
 
-use super::convert::halfcl_rounding;
+use super::conv::halfcl_conv;
 use super::enums::*;
+use super::rounding::halfcl_rounding;
+pub use crate::api::Type::F16;
+use crate::api::{At, CallerBuffer, Conv, Diagonal, Gemm, Layout, Side, Transpose, Triangle, Type};
+use crate::api::{MatrixArg, MatrixList, StridedMatrices, TriangleArg, TriangularArg, VectorArg, VectorList};
+pub use crate::api::{Reduction, Storage};
 use crate::convert::Rounding;
-use crate::device::Call;
-pub use crate::device::sys::Access::{HostRead, HostWrite, Read, ReadWrite, Write};
-use crate::device::sys::{Access, BufferInfo};
 pub use crate::device::sys::{cl_event, cl_mem, cl_uint};
 use crate::error::*;
-use crate::ops::product::Triangular;
-pub use crate::view::Type::F16;
-pub use crate::view::size;
-use crate::view::{Layout, Memory, Region, Storage, Triangle, Type};
+use crate::view::size;
 
 fn check_array<T>(name: &'static str, start: *const T, len: usize) -> Result<()> {
     let bytes = len.checked_mul(size_of::<T>()).and_then(|bytes| isize::try_from(bytes).ok());
@@ -66,46 +66,86 @@ pub unsafe fn src_and_dst<'a, A, B>(n: usize, src: *const A, dst: *mut B) -> Res
     Ok((src, unsafe { array_mut("dst", dst, n) }?))
 }
 
-/// A buffer and an offset into it.
-pub type At = (cl_mem, usize);
-
-impl Call<'_> {
-    /// # Safety
-    /// The buffer is NULL or live until the call is submitted.
-    pub(super) unsafe fn operand(
-        &self, name: &'static str, ty: Type, (buffer, offset): At, access: Access,
-    ) -> Result<Region> {
-        let written = !matches!(access, Read | HostRead);
-        let absent = Region { name, memory: Memory::None, ty, offset, buffer_bytes: 0, written };
-        if buffer.is_null() {
-            return Ok(absent);
-        }
-        // SAFETY: the caller's promise.
-        let info = unsafe { BufferInfo::of(buffer) }.map_err(|error| error.concerning(name))?;
-        self.admit(name, &info, access)?;
-        Ok(Region { memory: Memory::Buffer(buffer), buffer_bytes: info.bytes, ..absent })
-    }
-
-    /// The argument `a` of a triangular routine, transposed if that is asked for.
-    ///
-    /// # Safety
-    /// As for [`Self::operand`].
-    pub(super) unsafe fn triangular(&self, form: Form, n: i64, a: At, storage: Storage) -> Result<Triangular> {
-        let (layout, uplo, trans, diag) = form;
-        let (layout, uplo, trans) = (layout_of(layout)?, triangle_of(uplo)?, is_transposed("trans", trans)?);
-        let unit = choose("diag", "halfcl_diagonal", diag, HALFCL_NON_UNIT, &[false, true])?;
-        // SAFETY: the caller's promise.
-        let matrix = unsafe { self.operand("a", F16, a, Read) }?.triangle(layout, uplo, n, storage)?;
-        Ok(Triangular { matrix: matrix.transposed_if(trans), unit })
-    }
+/// One of a batch's host arrays.
+///
+/// # Safety
+/// As for [`array`].
+pub unsafe fn list<'a, T>(name: &'static str, start: *const T, batch_count: usize) -> Result<&'a [T]> {
+    size("batch_count", batch_count)?;
+    // SAFETY: the caller's promise.
+    unsafe { array(name, start, batch_count) }
 }
 
-/// How a triangular matrix is stored and meant.
-pub type Form = (halfcl_layout, halfcl_triangle, halfcl_transpose, halfcl_diagonal);
+/// # Safety
+/// The buffer is NULL, or live until the call that is given it has been submitted. The same goes for the next four.
+pub unsafe fn at(buffer: cl_mem, offset: usize) -> At {
+    // SAFETY: the caller's promise.
+    At { buffer: unsafe { CallerBuffer::new(buffer) }, offset }
+}
 
-/// An output is read too, unless its beta is 0.
-pub fn scaled_by(beta: f32) -> Access {
-    if beta == 0.0 { Write } else { ReadWrite }
+pub unsafe fn vector(buffer: cl_mem, offset: usize, inc: isize) -> VectorArg {
+    // SAFETY: the caller's promise.
+    VectorArg { at: unsafe { at(buffer, offset) }, inc }
+}
+
+pub unsafe fn matrix(buffer: cl_mem, offset: usize, ld: usize) -> MatrixArg {
+    // SAFETY: the caller's promise.
+    MatrixArg { at: unsafe { at(buffer, offset) }, ld }
+}
+
+pub unsafe fn vectors(buffer: cl_mem, offsets: &[usize], inc: isize) -> VectorList<'_> {
+    // SAFETY: the caller's promise.
+    VectorList { buffer: unsafe { CallerBuffer::new(buffer) }, offsets, inc }
+}
+
+pub unsafe fn matrices(buffer: cl_mem, offsets: &[usize], ld: usize) -> MatrixList<'_> {
+    // SAFETY: the caller's promise.
+    MatrixList { buffer: unsafe { CallerBuffer::new(buffer) }, offsets, ld }
+}
+
+pub fn strided(ty: Type, first: MatrixArg, stride: usize) -> StridedMatrices {
+    StridedMatrices { ty, first, stride }
+}
+
+pub fn triangle(layout: halfcl_layout, uplo: halfcl_triangle, at: At, storage: Storage) -> Result<TriangleArg> {
+    let layout = layout_of(layout)?;
+    let triangle = choose("uplo", "halfcl_triangle", uplo, HALFCL_UPPER, &[Triangle::Upper, Triangle::Lower])?;
+    Ok(TriangleArg { layout, triangle, at, storage })
+}
+
+pub fn triangular(
+    (layout, uplo, trans, diag): (halfcl_layout, halfcl_triangle, halfcl_transpose, halfcl_diagonal), at: At,
+    storage: Storage,
+) -> Result<TriangularArg> {
+    let (stored, transpose) = (triangle(layout, uplo, at, storage)?, transpose_of("trans", trans)?);
+    let diagonal = choose("diag", "halfcl_diagonal", diag, HALFCL_NON_UNIT, &[Diagonal::Stored, Diagonal::Unit])?;
+    Ok(TriangularArg { stored, transpose, diagonal })
+}
+
+pub fn gemm_form(layout: halfcl_layout, [a, b]: [halfcl_transpose; 2], [m, n, k]: [usize; 3]) -> Result<Gemm> {
+    let (layout, transposes) = (layout_of(layout)?, [transpose_of("trans_a", a)?, transpose_of("trans_b", b)?]);
+    Ok(Gemm { layout, transposes, m, n, k })
+}
+
+pub fn geometry(c: halfcl_conv) -> Result<Conv> {
+    Conv::new(
+        choose("mode", "halfcl_kernel_mode", c.mode, HALFCL_CROSS_CORRELATION, &[false, true])?,
+        c.channels,
+        [
+            ("height", c.height),
+            ("kernel_h", c.kernel_h),
+            ("pad_h", c.pad_h),
+            ("stride_h", c.stride_h),
+            ("dilation_h", c.dilation_h),
+        ],
+        [
+            ("width", c.width),
+            ("kernel_w", c.kernel_w),
+            ("pad_w", c.pad_w),
+            ("stride_w", c.stride_w),
+            ("dilation_w", c.dilation_w),
+        ],
+    )
 }
 
 /// The choice that `value` stands for, in an enumeration that counts up from `first`.
@@ -126,31 +166,14 @@ pub fn layout_of(layout: halfcl_layout) -> Result<Layout> {
     choose("layout", "halfcl_layout", layout, HALFCL_ROW_MAJOR, &[Layout::RowMajor, Layout::ColMajor])
 }
 
-pub fn triangle_of(uplo: halfcl_triangle) -> Result<Triangle> {
-    choose("uplo", "halfcl_triangle", uplo, HALFCL_UPPER, &[Triangle::Upper, Triangle::Lower])
+pub fn transpose_of(name: &'static str, trans: halfcl_transpose) -> Result<Transpose> {
+    choose(name, "halfcl_transpose", trans, HALFCL_NO_TRANS, &[Transpose::No, Transpose::Yes, Transpose::Yes])
 }
 
-pub fn is_transposed(name: &'static str, trans: halfcl_transpose) -> Result<bool> {
-    choose(name, "halfcl_transpose", trans, HALFCL_NO_TRANS, &[false, true, true])
-}
-
-pub fn is_right(side: halfcl_side) -> Result<bool> {
-    choose("side", "halfcl_side", side, HALFCL_LEFT, &[false, true])
+pub fn side_of(side: halfcl_side) -> Result<Side> {
+    choose("side", "halfcl_side", side, HALFCL_LEFT, &[Side::Left, Side::Right])
 }
 
 pub fn type_of(name: &'static str, ty: halfcl_type) -> Result<Type> {
     choose(name, "halfcl_type", ty, HALFCL_F16, &Type::ALL)
-}
-
-pub fn type_among(name: &'static str, ty: halfcl_type, allowed: [Type; 2]) -> Result<Type> {
-    let ([one, other], ty) = (allowed, type_of(name, ty)?);
-    if allowed.contains(&ty) {
-        return Ok(ty);
-    }
-    let cause = format_args!(" is HALFCL_{ty:?}, but must be HALFCL_{one:?} or HALFCL_{other:?}");
-    Err(Error::about(name, HALFCL_INVALID_TYPE, cause))
-}
-
-pub fn half_or_float(name: &'static str, ty: halfcl_type) -> Result<Type> {
-    type_among(name, ty, [F16, Type::F32])
 }

@@ -1,13 +1,12 @@
 //! Conversion on the device, and transfers that convert.
 
 use super::arguments::*;
-use super::boundary::{enqueue, with_events};
-use super::convert::halfcl_rounding;
 use super::enums::*;
 use super::handle::halfcl_handle;
+use super::rounding::halfcl_rounding;
+use super::routine::{enqueue, with_events};
+use crate::api;
 use crate::error::*;
-use crate::ops::map::blas;
-use crate::ops::transfer;
 
 /// Converts between `HALFCL_F16` and any floating-point type, with the bits of host conversion, or copies between
 /// equal types. It needs no double support on the device.
@@ -20,12 +19,9 @@ pub unsafe extern "C" fn halfcl_cast(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("cast", handle, (num_events, wait_list, event), |call| {
-            let n = size("n", n)?;
-            let src =
-                call.operand("src", type_of("src_type", src_type)?, (src, src_offset), Read)?.vector(n, src_inc)?;
-            let dst =
-                call.operand("dst", type_of("dst_type", dst_type)?, (dst, dst_offset), Write)?.vector(n, dst_inc)?;
-            blas::cast(call, src, dst, rounding_of(mode)?)
+            let src = (type_of("src_type", src_type)?, vector(src, src_offset, src_inc));
+            let dst = (type_of("dst_type", dst_type)?, vector(dst, dst_offset, dst_inc));
+            api::cast(call, n, src, dst, rounding_of(mode)?)
         })
     }
 }
@@ -39,8 +35,14 @@ pub unsafe extern "C" fn halfcl_write_floats(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         with_events("write_floats", handle, (num_events, wait_list, event), |call, wait_list, with_event| {
-            let dst = call.operand("dst", F16, (dst, dst_offset), HostWrite)?.vector(size("n", n)?, 1)?;
-            transfer::write_floats(call, (array("src", src, n)?, rounding_of(mode)?), dst, wait_list, with_event)
+            api::write_floats(
+                call,
+                array("src", src, n)?,
+                at(dst, dst_offset),
+                rounding_of(mode)?,
+                wait_list,
+                with_event,
+            )
         })
     }
 }
@@ -54,8 +56,7 @@ pub unsafe extern "C" fn halfcl_read_floats(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         with_events("read_floats", handle, (num_events, wait_list, event), |call, wait_list, with_event| {
-            let src = call.operand("src", F16, (src, src_offset), HostRead)?.vector(size("n", n)?, 1)?;
-            transfer::read_floats(call, src, array_mut("dst", dst, n)?, wait_list, with_event)
+            api::read_floats(call, at(src, src_offset), array_mut("dst", dst, n)?, wait_list, with_event)
         })
     }
 }

@@ -3,12 +3,13 @@
 use std::ffi::c_char;
 
 use super::arguments::*;
-use super::boundary::enqueue;
 use super::enums::*;
 use super::handle::halfcl_handle;
+use super::routine::enqueue;
+use crate::api;
 use crate::device::sys::cl_ulong;
 use crate::error::*;
-use crate::ops::map::maths::{self, BINARY, UNARY};
+use crate::ops::map::maths::{BINARY, UNARY};
 
 /// y = op(x), correctly rounded for every input.
 #[unsafe(no_mangle)]
@@ -20,15 +21,12 @@ pub unsafe extern "C" fn halfcl_unary(
     unsafe {
         enqueue("unary", handle, (num_events, wait_list, event), |call| {
             let op = choose("op", "halfcl_unary_op", op, HALFCL_UNARY_NEG, &UNARY)?;
-            let n = size("n", n)?;
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(n, x_inc)?;
-            let y = call.operand("y", F16, (y, y_offset), Write)?.vector(n, y_inc)?;
-            maths::unary(call, op, x, y)
+            api::unary(call, op, n, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc))
         })
     }
 }
 
-/// z = op(x, y), correctly rounded; `POW` and `ATAN2` are within one unit in the last place, with C's special cases.
+/// z = op(x, y), correctly rounded for every pair of inputs. `POW` and `ATAN2` have C's special cases.
 /// A scalar operand is a vector with increment 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_binary(
@@ -40,17 +38,15 @@ pub unsafe extern "C" fn halfcl_binary(
     unsafe {
         enqueue("binary", handle, (num_events, wait_list, event), |call| {
             let op = choose("op", "halfcl_binary_op", op, HALFCL_BINARY_ADD, &BINARY)?;
-            let n = size("n", n)?;
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(n, x_inc)?;
-            let y = call.operand("y", F16, (y, y_offset), Read)?.vector(n, y_inc)?;
-            let z = call.operand("z", F16, (z, z_offset), Write)?.vector(n, z_inc)?;
-            maths::binary(call, op, [x, y], z)
+            let inputs = [vector(x, x_offset, x_inc), vector(y, y_offset, y_inc)];
+            api::binary(call, op, n, inputs, vector(z, z_offset, z_inc))
         })
     }
 }
 
-/// Fills x with multiples of 2^-11 in [0, 1). With j = `counter` + i, element i is the top 11 bits of word j % 4 of
-/// Philox4x32-10 with key `seed` and counter j / 4. To continue a stream, add `n` to `counter`.
+/// Fills x with values between 0 and 1, and never with either. With j = `counter` + i, let w be word j % 4 of
+/// Philox4x32-10 with key `seed` and counter j / 4. Element i is w * 2^-32 rounded toward zero to half, or 2^-24 if
+/// that is 0. To continue a stream, add `n` to `counter`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_random_uniform(
     handle: halfcl_handle, n: usize, seed: cl_ulong, counter: cl_ulong, x: cl_mem, x_offset: usize, x_inc: isize,
@@ -59,8 +55,7 @@ pub unsafe extern "C" fn halfcl_random_uniform(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("random_uniform", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Write)?.vector(size("n", n)?, x_inc)?;
-            maths::random_uniform(call, seed, counter, x)
+            api::random_uniform(call, n, seed, counter, vector(x, x_offset, x_inc))
         })
     }
 }

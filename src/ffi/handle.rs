@@ -1,9 +1,10 @@
 //! The handle.
 
+use std::ffi::c_char;
 use std::ptr::null_mut;
 
 use super::arguments::array_mut;
-use super::boundary::export;
+use super::boundary::{export, kept_by_thread, last_message};
 use crate::device::sys::{Queue, cl_command_queue, cl_context};
 use crate::device::{Handle, Settings};
 use crate::error::*;
@@ -55,15 +56,17 @@ pub unsafe fn create_with(queue: cl_command_queue, settings: &Settings, out: *mu
     unsafe { create("create", out, || on_queue(queue, settings)) }
 }
 
-/// Makes a handle on the caller's queue, in order or not, and retains the queue. On failure `*out` is NULL.
+/// Makes a handle on the caller's queue, in order or not, and retains the queue. A device that lacks something that
+/// halfcl needs is refused with `HALFCL_NO_DEVICE`. On failure `*out` is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_create(queue: cl_command_queue, out: *mut halfcl_handle) -> halfcl_status {
     // SAFETY: the caller's promises are passed on.
     unsafe { create("create", out, || on_queue(queue, &Settings::from_environment()?)) }
 }
 
-/// Makes a handle with a context and an in-order queue of its own. The device is the one whose name, or whose
-/// platform's, contains `HALFCL_DEVICE`; if that is unset, a discrete GPU, else any GPU, else any device.
+/// Makes a handle with a context and an in-order queue of its own. `HALFCL_DEVICE` picks the device, by part of its
+/// or its platform's name, or as PLATFORM:DEVICE numbers from 0. Unset, it is a discrete GPU, else any GPU, else any
+/// device, among those that halfcl can run on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_create_default(out: *mut halfcl_handle) -> halfcl_status {
     // SAFETY: the caller's promises are passed on.
@@ -97,6 +100,19 @@ pub unsafe extern "C" fn halfcl_destroy(handle: halfcl_handle) {
             Ok(())
         });
     }
+}
+
+/// One line for a bug report: the device, its driver, the profile, the work-arounds and the matrix unit. It may
+/// compile. The text is valid until this thread ends. On failure, as for a NULL handle, it is `halfcl_last_error`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn halfcl_describe(handle: halfcl_handle) -> *const c_char {
+    let mut line = None;
+    export("describe", || {
+        // SAFETY: the caller passes NULL or a live handle.
+        line = Some(kept_by_thread(&unsafe { borrow(handle) }?.describe()?));
+        Ok(())
+    });
+    line.unwrap_or_else(last_message)
 }
 
 /// The handle's queue, borrowed; NULL for a NULL handle.

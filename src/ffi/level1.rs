@@ -1,12 +1,11 @@
 //! The level-1 routines that write vectors.
 
 use super::arguments::*;
-use super::boundary::{enqueue, renamed};
 use super::enums::*;
 use super::handle::halfcl_handle;
-use crate::convert::Rounding;
+use super::routine::enqueue;
+use crate::api;
 use crate::error::*;
-use crate::ops::map::blas;
 
 /// y = half(fmaf(alpha, x, y)). With alpha = 0 nothing changes.
 #[unsafe(no_mangle)]
@@ -16,10 +15,9 @@ pub unsafe extern "C" fn halfcl_axpy(
 ) -> halfcl_status {
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
-        renamed(
-            "axpy",
-            halfcl_axpby(handle, n, alpha, x, x_offset, x_inc, 1.0, y, y_offset, y_inc, num_events, wait_list, event),
-        )
+        enqueue("axpy", handle, (num_events, wait_list, event), |call| {
+            api::axpy(call, n, alpha, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc))
+        })
     }
 }
 
@@ -31,13 +29,10 @@ pub unsafe extern "C" fn halfcl_axpby(
 ) -> halfcl_status {
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
-        renamed(
-            "axpby",
-            halfcl_axpby_ex(
-                handle, n, alpha, HALFCL_F16, x, x_offset, x_inc, beta, HALFCL_F16, y, y_offset, y_inc, num_events,
-                wait_list, event,
-            ),
-        )
+        enqueue("axpby", handle, (num_events, wait_list, event), |call| {
+            let (x, y) = (vector(x, x_offset, x_inc), vector(y, y_offset, y_inc));
+            api::axpby(call, n, alpha, (F16, x), beta, (F16, y))
+        })
     }
 }
 
@@ -51,12 +46,9 @@ pub unsafe extern "C" fn halfcl_axpby_ex(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("axpby_ex", handle, (num_events, wait_list, event), |call| {
-            let n = size("n", n)?;
-            let x = call.operand("x", half_or_float("x_type", x_type)?, (x, x_offset), Read)?.vector(n, x_inc)?;
-            let y = call
-                .operand("y", half_or_float("y_type", y_type)?, (y, y_offset), scaled_by(beta))?
-                .vector(n, y_inc)?;
-            blas::axpby(call, alpha, x, beta, y)
+            let x = (type_of("x_type", x_type)?, vector(x, x_offset, x_inc));
+            let y = (type_of("y_type", y_type)?, vector(y, y_offset, y_inc));
+            api::axpby(call, n, alpha, x, beta, y)
         })
     }
 }
@@ -70,8 +62,7 @@ pub unsafe extern "C" fn halfcl_scal(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("scal", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), ReadWrite)?.vector(size("n", n)?, x_inc)?;
-            blas::scale(call, alpha, x, x)
+            api::scal(call, n, alpha, vector(x, x_offset, x_inc))
         })
     }
 }
@@ -85,15 +76,12 @@ pub unsafe extern "C" fn halfcl_copy(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("copy", handle, (num_events, wait_list, event), |call| {
-            let n = size("n", n)?;
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(n, x_inc)?;
-            let y = call.operand("y", F16, (y, y_offset), Write)?.vector(n, y_inc)?;
-            blas::cast(call, x, y, Rounding::Nearest)
+            api::copy(call, n, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc))
         })
     }
 }
 
-/// Exchanges x and y, bit for bit.
+/// Exchanges x and y, bit for bit. They are the same vector, or share no element.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_swap(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, y: cl_mem, y_offset: usize,
@@ -102,15 +90,13 @@ pub unsafe extern "C" fn halfcl_swap(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("swap", handle, (num_events, wait_list, event), |call| {
-            let n = size("n", n)?;
-            let x = call.operand("x", F16, (x, x_offset), ReadWrite)?.vector(n, x_inc)?;
-            let y = call.operand("y", F16, (y, y_offset), ReadWrite)?.vector(n, y_inc)?;
-            blas::swap(call, x, y)
+            api::swap(call, n, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc))
         })
     }
 }
 
 /// A plane rotation: x = half(fmaf(c, x, s * y)) and y = half(fmaf(c, y, -(s * x))), from the old x and y.
+/// They are the same vector, or share no element.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_rot(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, y: cl_mem, y_offset: usize,
@@ -119,10 +105,7 @@ pub unsafe extern "C" fn halfcl_rot(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("rot", handle, (num_events, wait_list, event), |call| {
-            let n = size("n", n)?;
-            let x = call.operand("x", F16, (x, x_offset), ReadWrite)?.vector(n, x_inc)?;
-            let y = call.operand("y", F16, (y, y_offset), ReadWrite)?.vector(n, y_inc)?;
-            blas::rot(call, x, y, c, s)
+            api::rot(call, n, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc), c, s)
         })
     }
 }
@@ -136,8 +119,7 @@ pub unsafe extern "C" fn halfcl_fill(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("fill", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Write)?.vector(size("n", n)?, x_inc)?;
-            blas::fill(call, value, x)
+            api::fill(call, n, value, vector(x, x_offset, x_inc))
         })
     }
 }

@@ -1,56 +1,11 @@
 //! Level 2: a matrix and vectors.
 
 use super::arguments::*;
-use super::boundary::{enqueue, renamed};
 use super::enums::*;
 use super::handle::halfcl_handle;
-use crate::device::Call;
-use crate::device::sys::Access;
+use super::routine::enqueue;
+use crate::api;
 use crate::error::*;
-use crate::ops::product::{Product, Triangular, multiply_triangular};
-use crate::ops::solve::solve;
-use crate::ops::update::rank_update;
-use crate::view::{Matrix, Storage, Type};
-
-/// A vector argument: its type, its buffer and offset, and its increment.
-type Strided = (Type, At, isize);
-
-/// y = alpha a x + beta y.
-unsafe fn multiply(call: &mut Call, alpha: f32, a: Matrix, x: Strided, beta: f32, y: Strided) -> Result<()> {
-    // SAFETY: the caller passes live buffers.
-    let (xs, ys) = unsafe { (call.operand("x", x.0, x.1, Read)?, call.operand("y", y.0, y.1, scaled_by(beta))?) };
-    let (x, y) = (xs.vector(a.cols(), x.2)?, ys.vector(a.rows(), y.2)?);
-    Product::new(alpha, a, x.column(), beta, y.column()).run(call)
-}
-
-/// The argument `a` of a symmetric routine.
-unsafe fn triangle(
-    call: &Call, (layout, uplo): (halfcl_layout, halfcl_triangle), n: usize, a: (At, Storage), access: Access,
-) -> Result<Matrix> {
-    let (layout, uplo, n) = (layout_of(layout)?, triangle_of(uplo)?, size("n", n)?);
-    // SAFETY: the caller passes a live buffer.
-    unsafe { call.operand("a", F16, a.0, access) }?.triangle(layout, uplo, n, a.1)
-}
-
-/// Multiplies or solves, with x in place.
-unsafe fn in_place(
-    call: &mut Call, operation: fn(&mut Call, f32, Triangular, Matrix) -> Result<()>, form: Form, n: usize,
-    a: (At, Storage), (x, x_inc): (At, isize),
-) -> Result<()> {
-    let n = size("n", n)?;
-    // SAFETY: the caller passes live buffers.
-    let (a, x) = unsafe { (call.triangular(form, n, a.0, a.1)?, call.operand("x", F16, x, ReadWrite)?) };
-    operation(call, 1.0, a, x.vector(n, x_inc)?.column())
-}
-
-/// a += alpha x xᵀ, or with y, a += alpha (x yᵀ + y xᵀ).
-unsafe fn update(call: &mut Call, alpha: f32, x: (At, isize), y: Option<(At, isize)>, a: Matrix) -> Result<()> {
-    // SAFETY: the caller passes live buffers.
-    let vector = |name, (at, inc)| unsafe { call.operand(name, F16, at, Read) }?.vector(a.rows(), inc);
-    let x = vector("x", x)?;
-    let other = y.map_or(Ok(x), |y| vector("y", y))?;
-    rank_update(call, alpha, [x, other], y.is_some(), a)
-}
 
 /// y = alpha op(A) x + beta y, where A is `m` by `n`.
 #[unsafe(no_mangle)]
@@ -61,13 +16,11 @@ pub unsafe extern "C" fn halfcl_gemv(
 ) -> halfcl_status {
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
-        renamed(
-            "gemv",
-            halfcl_gemv_ex(
-                handle, layout, trans, m, n, alpha, HALFCL_F16, a, a_offset, a_ld, HALFCL_F16, x, x_offset, x_inc,
-                beta, HALFCL_F16, y, y_offset, y_inc, num_events, wait_list, event,
-            ),
-        )
+        enqueue("gemv", handle, (num_events, wait_list, event), |call| {
+            let form = (layout_of(layout)?, transpose_of("trans", trans)?);
+            let (x, y) = (vector(x, x_offset, x_inc), vector(y, y_offset, y_inc));
+            api::gemv(call, form, [m, n], [alpha, beta], (F16, matrix(a, a_offset, a_ld)), (F16, x), (F16, y))
+        })
     }
 }
 
@@ -82,12 +35,11 @@ pub unsafe extern "C" fn halfcl_gemv_ex(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("gemv_ex", handle, (num_events, wait_list, event), |call| {
-            let (layout, m, n) = (layout_of(layout)?, size("m", m)?, size("n", n)?);
-            let a =
-                call.operand("a", half_or_float("a_type", a_type)?, (a, a_offset), Read)?.matrix(layout, m, n, a_ld)?;
-            let x = (half_or_float("x_type", x_type)?, (x, x_offset), x_inc);
-            let y = (half_or_float("y_type", y_type)?, (y, y_offset), y_inc);
-            multiply(call, alpha, a.transposed_if(is_transposed("trans", trans)?), x, beta, y)
+            let form = (layout_of(layout)?, transpose_of("trans", trans)?);
+            let a = (type_of("a_type", a_type)?, matrix(a, a_offset, a_ld));
+            let x = (type_of("x_type", x_type)?, vector(x, x_offset, x_inc));
+            let y = (type_of("y_type", y_type)?, vector(y, y_offset, y_inc));
+            api::gemv(call, form, [m, n], [alpha, beta], a, x, y)
         })
     }
 }
@@ -102,10 +54,9 @@ pub unsafe extern "C" fn halfcl_gbmv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("gbmv", handle, (num_events, wait_list, event), |call| {
-            let (layout, m, n) = (layout_of(layout)?, size("m", m)?, size("n", n)?);
-            let a = call.operand("a", F16, (a, a_offset), Read)?.band(layout, [m, n], [kl, ku], a_ld)?;
-            let a = a.transposed_if(is_transposed("trans", trans)?);
-            multiply(call, alpha, a, (F16, (x, x_offset), x_inc), beta, (F16, (y, y_offset), y_inc))
+            let form = (layout_of(layout)?, transpose_of("trans", trans)?);
+            let (x, y) = (vector(x, x_offset, x_inc), vector(y, y_offset, y_inc));
+            api::gbmv(call, form, [m, n, kl, ku], [alpha, beta], matrix(a, a_offset, a_ld), x, y)
         })
     }
 }
@@ -120,8 +71,8 @@ pub unsafe extern "C" fn halfcl_symv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("symv", handle, (num_events, wait_list, event), |call| {
-            let a = triangle(call, (layout, uplo), n, ((a, a_offset), Storage::Full { ld: a_ld }), Read)?.symmetric();
-            multiply(call, alpha, a, (F16, (x, x_offset), x_inc), beta, (F16, (y, y_offset), y_inc))
+            let a = triangle(layout, uplo, at(a, a_offset), Storage::Full { ld: a_ld })?;
+            api::symv(call, n, [alpha, beta], a, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc))
         })
     }
 }
@@ -136,9 +87,8 @@ pub unsafe extern "C" fn halfcl_sbmv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("sbmv", handle, (num_events, wait_list, event), |call| {
-            let a =
-                triangle(call, (layout, uplo), n, ((a, a_offset), Storage::Band { ld: a_ld, k }), Read)?.symmetric();
-            multiply(call, alpha, a, (F16, (x, x_offset), x_inc), beta, (F16, (y, y_offset), y_inc))
+            let a = triangle(layout, uplo, at(a, a_offset), Storage::Band { ld: a_ld, k })?;
+            api::symv(call, n, [alpha, beta], a, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc))
         })
     }
 }
@@ -153,8 +103,8 @@ pub unsafe extern "C" fn halfcl_spmv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("spmv", handle, (num_events, wait_list, event), |call| {
-            let a = triangle(call, (layout, uplo), n, ((a, a_offset), Storage::Packed), Read)?.symmetric();
-            multiply(call, alpha, a, (F16, (x, x_offset), x_inc), beta, (F16, (y, y_offset), y_inc))
+            let a = triangle(layout, uplo, at(a, a_offset), Storage::Packed)?;
+            api::symv(call, n, [alpha, beta], a, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc))
         })
     }
 }
@@ -169,8 +119,8 @@ pub unsafe extern "C" fn halfcl_trmv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("trmv", handle, (num_events, wait_list, event), |call| {
-            let a = ((a, a_offset), Storage::Full { ld: a_ld });
-            in_place(call, multiply_triangular, (layout, uplo, trans, diag), n, a, ((x, x_offset), x_inc))
+            let a = triangular((layout, uplo, trans, diag), at(a, a_offset), Storage::Full { ld: a_ld })?;
+            api::trmv(call, n, a, vector(x, x_offset, x_inc))
         })
     }
 }
@@ -185,8 +135,8 @@ pub unsafe extern "C" fn halfcl_tbmv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("tbmv", handle, (num_events, wait_list, event), |call| {
-            let a = ((a, a_offset), Storage::Band { ld: a_ld, k });
-            in_place(call, multiply_triangular, (layout, uplo, trans, diag), n, a, ((x, x_offset), x_inc))
+            let a = triangular((layout, uplo, trans, diag), at(a, a_offset), Storage::Band { ld: a_ld, k })?;
+            api::trmv(call, n, a, vector(x, x_offset, x_inc))
         })
     }
 }
@@ -201,8 +151,8 @@ pub unsafe extern "C" fn halfcl_tpmv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("tpmv", handle, (num_events, wait_list, event), |call| {
-            let a = ((a, a_offset), Storage::Packed);
-            in_place(call, multiply_triangular, (layout, uplo, trans, diag), n, a, ((x, x_offset), x_inc))
+            let a = triangular((layout, uplo, trans, diag), at(a, a_offset), Storage::Packed)?;
+            api::trmv(call, n, a, vector(x, x_offset, x_inc))
         })
     }
 }
@@ -218,8 +168,8 @@ pub unsafe extern "C" fn halfcl_trsv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("trsv", handle, (num_events, wait_list, event), |call| {
-            let a = ((a, a_offset), Storage::Full { ld: a_ld });
-            in_place(call, solve, (layout, uplo, trans, diag), n, a, ((x, x_offset), x_inc))
+            let a = triangular((layout, uplo, trans, diag), at(a, a_offset), Storage::Full { ld: a_ld })?;
+            api::trsv(call, n, a, vector(x, x_offset, x_inc))
         })
     }
 }
@@ -234,8 +184,8 @@ pub unsafe extern "C" fn halfcl_tbsv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("tbsv", handle, (num_events, wait_list, event), |call| {
-            let a = ((a, a_offset), Storage::Band { ld: a_ld, k });
-            in_place(call, solve, (layout, uplo, trans, diag), n, a, ((x, x_offset), x_inc))
+            let a = triangular((layout, uplo, trans, diag), at(a, a_offset), Storage::Band { ld: a_ld, k })?;
+            api::trsv(call, n, a, vector(x, x_offset, x_inc))
         })
     }
 }
@@ -250,8 +200,8 @@ pub unsafe extern "C" fn halfcl_tpsv(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("tpsv", handle, (num_events, wait_list, event), |call| {
-            let a = ((a, a_offset), Storage::Packed);
-            in_place(call, solve, (layout, uplo, trans, diag), n, a, ((x, x_offset), x_inc))
+            let a = triangular((layout, uplo, trans, diag), at(a, a_offset), Storage::Packed)?;
+            api::trsv(call, n, a, vector(x, x_offset, x_inc))
         })
     }
 }
@@ -266,11 +216,8 @@ pub unsafe extern "C" fn halfcl_ger(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("ger", handle, (num_events, wait_list, event), |call| {
-            let (layout, m, n) = (layout_of(layout)?, size("m", m)?, size("n", n)?);
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(m, x_inc)?;
-            let y = call.operand("y", F16, (y, y_offset), Read)?.vector(n, y_inc)?;
-            let a = call.operand("a", F16, (a, a_offset), ReadWrite)?.matrix(layout, m, n, a_ld)?;
-            rank_update(call, alpha, [x, y], false, a)
+            let factors = [vector(x, x_offset, x_inc), vector(y, y_offset, y_inc)];
+            api::ger(call, layout_of(layout)?, [m, n], alpha, factors, matrix(a, a_offset, a_ld))
         })
     }
 }
@@ -285,8 +232,8 @@ pub unsafe extern "C" fn halfcl_syr(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("syr", handle, (num_events, wait_list, event), |call| {
-            let a = triangle(call, (layout, uplo), n, ((a, a_offset), Storage::Full { ld: a_ld }), ReadWrite)?;
-            update(call, alpha, ((x, x_offset), x_inc), None, a)
+            let a = triangle(layout, uplo, at(a, a_offset), Storage::Full { ld: a_ld })?;
+            api::syr(call, n, alpha, vector(x, x_offset, x_inc), a)
         })
     }
 }
@@ -301,8 +248,8 @@ pub unsafe extern "C" fn halfcl_spr(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("spr", handle, (num_events, wait_list, event), |call| {
-            let a = triangle(call, (layout, uplo), n, ((a, a_offset), Storage::Packed), ReadWrite)?;
-            update(call, alpha, ((x, x_offset), x_inc), None, a)
+            let a = triangle(layout, uplo, at(a, a_offset), Storage::Packed)?;
+            api::syr(call, n, alpha, vector(x, x_offset, x_inc), a)
         })
     }
 }
@@ -317,8 +264,8 @@ pub unsafe extern "C" fn halfcl_syr2(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("syr2", handle, (num_events, wait_list, event), |call| {
-            let a = triangle(call, (layout, uplo), n, ((a, a_offset), Storage::Full { ld: a_ld }), ReadWrite)?;
-            update(call, alpha, ((x, x_offset), x_inc), Some(((y, y_offset), y_inc)), a)
+            let a = triangle(layout, uplo, at(a, a_offset), Storage::Full { ld: a_ld })?;
+            api::syr2(call, n, alpha, [vector(x, x_offset, x_inc), vector(y, y_offset, y_inc)], a)
         })
     }
 }
@@ -333,8 +280,8 @@ pub unsafe extern "C" fn halfcl_spr2(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("spr2", handle, (num_events, wait_list, event), |call| {
-            let a = triangle(call, (layout, uplo), n, ((a, a_offset), Storage::Packed), ReadWrite)?;
-            update(call, alpha, ((x, x_offset), x_inc), Some(((y, y_offset), y_inc)), a)
+            let a = triangle(layout, uplo, at(a, a_offset), Storage::Packed)?;
+            api::syr2(call, n, alpha, [vector(x, x_offset, x_inc), vector(y, y_offset, y_inc)], a)
         })
     }
 }

@@ -1,49 +1,11 @@
 //! Level 3: products of matrices.
 
 use super::arguments::*;
-use super::boundary::{enqueue, renamed};
 use super::enums::*;
 use super::handle::halfcl_handle;
-use crate::device::Call;
+use super::routine::enqueue;
+use crate::api;
 use crate::error::*;
-use crate::ops::batch::{Batch, Member};
-use crate::ops::product::{Product, Triangular, multiply_triangular};
-use crate::ops::solve::solve;
-use crate::view::{Layout, Matrix, Storage};
-
-/// The layout in which op(A) can be read from the memory of A.
-fn layout_after(layout: halfcl_layout, name: &'static str, trans: halfcl_transpose) -> Result<Layout> {
-    Ok(layout_of(layout)?.transposed_if(is_transposed(name, trans)?))
-}
-
-/// Multiplies or solves, with b in place. On the right side, that is the transposed problem on the left.
-unsafe fn in_place(
-    call: &mut Call, operation: fn(&mut Call, f32, Triangular, Matrix) -> Result<()>,
-    (side, form): (halfcl_side, Form), [m, n]: [usize; 2], alpha: f32, (a, a_ld): (At, usize), (b, b_ld): (At, usize),
-) -> Result<()> {
-    let (right, m, n) = (is_right(side)?, size("m", m)?, size("n", n)?);
-    // SAFETY: the caller passes live buffers.
-    let (a, b) = unsafe {
-        let a = call.triangular(form, if right { n } else { m }, a, Storage::Full { ld: a_ld })?;
-        (a, call.operand("b", F16, b, scaled_by(alpha))?.matrix(layout_of(form.0)?, m, n, b_ld)?)
-    };
-    operation(call, alpha, Triangular { matrix: a.matrix.transposed_if(right), ..a }, b.transposed_if(right))
-}
-
-/// c = alpha a aᵀ + beta c, or with b, alpha (a bᵀ + b aᵀ) + beta c.
-unsafe fn rank_k(
-    call: &mut Call, (layout, uplo, trans): (halfcl_layout, halfcl_triangle, halfcl_transpose), [n, k]: [usize; 2],
-    [alpha, beta]: [f32; 2], (a, b): ((At, usize), Option<(At, usize)>), (c, ld): (At, usize),
-) -> Result<()> {
-    let (read_as, n, k) = (layout_after(layout, "trans", trans)?, size("n", n)?, size("k", k)?);
-    // SAFETY: the caller passes live buffers.
-    let operand = |name, at, access| unsafe { call.operand(name, F16, at, access) };
-    let a = operand("a", a.0, Read)?.matrix(read_as, n, k, a.1)?;
-    let other = b.map_or(Ok(a), |(b, ld)| operand("b", b, Read)?.matrix(read_as, n, k, ld))?;
-    let c = operand("c", c, scaled_by(beta))?;
-    let c = c.triangle(layout_of(layout)?, triangle_of(uplo)?, n, Storage::Full { ld })?;
-    Product { both_ways: b.is_some(), ..Product::new(alpha, a, other.transposed(), beta, c) }.run(call)
-}
 
 /// C = alpha op(A) op(B) + beta C, where op(A) is `m` by `k` and op(B) is `k` by `n`.
 #[unsafe(no_mangle)]
@@ -55,13 +17,11 @@ pub unsafe extern "C" fn halfcl_gemm(
 ) -> halfcl_status {
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
-        renamed(
-            "gemm",
-            halfcl_gemm_ex(
-                handle, layout, trans_a, trans_b, m, n, k, alpha, HALFCL_F16, a, a_offset, a_ld, HALFCL_F16, b,
-                b_offset, b_ld, beta, HALFCL_F16, c, c_offset, c_ld, num_events, wait_list, event,
-            ),
-        )
+        enqueue("gemm", handle, (num_events, wait_list, event), |call| {
+            let form = gemm_form(layout, [trans_a, trans_b], [m, n, k])?;
+            let operands = [matrix(a, a_offset, a_ld), matrix(b, b_offset, b_ld), matrix(c, c_offset, c_ld)];
+            api::gemm(call, form, [alpha, beta], operands.map(|each| (F16, each)))
+        })
     }
 }
 
@@ -75,13 +35,13 @@ pub unsafe extern "C" fn halfcl_gemm_ex(
 ) -> halfcl_status {
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
-        renamed(
-            "gemm_ex",
-            halfcl_gemm_strided_batched(
-                handle, layout, trans_a, trans_b, m, n, k, alpha, a_type, a, a_offset, a_ld, 0, b_type, b, b_offset,
-                b_ld, 0, beta, c_type, c, c_offset, c_ld, 0, 1, num_events, wait_list, event,
-            ),
-        )
+        enqueue("gemm_ex", handle, (num_events, wait_list, event), |call| {
+            let form = gemm_form(layout, [trans_a, trans_b], [m, n, k])?;
+            let a = (type_of("a_type", a_type)?, matrix(a, a_offset, a_ld));
+            let b = (type_of("b_type", b_type)?, matrix(b, b_offset, b_ld));
+            let c = (type_of("c_type", c_type)?, matrix(c, c_offset, c_ld));
+            api::gemm(call, form, [alpha, beta], [a, b, c])
+        })
     }
 }
 
@@ -98,14 +58,11 @@ pub unsafe extern "C" fn halfcl_gemm_strided_batched(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("gemm_strided_batched", handle, (num_events, wait_list, event), |call| {
-            let (m, n, k, count) = (size("m", m)?, size("n", n)?, size("k", k)?, size("batch_count", batch_count)?);
-            let a = call.operand("a", half_or_float("a_type", a_type)?, (a, a_offset), Read)?;
-            let a = a.matrices(layout_after(layout, "trans_a", trans_a)?, [m, k], a_ld, a_stride, count)?;
-            let b = call.operand("b", half_or_float("b_type", b_type)?, (b, b_offset), Read)?;
-            let b = b.matrices(layout_after(layout, "trans_b", trans_b)?, [k, n], b_ld, b_stride, count)?;
-            let c = call.operand("c", half_or_float("c_type", c_type)?, (c, c_offset), scaled_by(beta))?;
-            let c = c.matrices(layout_of(layout)?, [m, n], c_ld, c_stride, count)?;
-            Product { batch: Batch::strided(count), ..Product::new(alpha, a, b, beta, c) }.run(call)
+            let form = gemm_form(layout, [trans_a, trans_b], [m, n, k])?;
+            let a = strided(type_of("a_type", a_type)?, matrix(a, a_offset, a_ld), a_stride);
+            let b = strided(type_of("b_type", b_type)?, matrix(b, b_offset, b_ld), b_stride);
+            let c = strided(type_of("c_type", c_type)?, matrix(c, c_offset, c_ld), c_stride);
+            api::gemm_strided_batched(call, form, [alpha, beta], [a, b, c], batch_count)
         })
     }
 }
@@ -122,22 +79,12 @@ pub unsafe extern "C" fn halfcl_gemm_batched(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("gemm_batched", handle, (num_events, wait_list, event), |call| {
-            let (m, n, k, _) = (size("m", m)?, size("n", n)?, size("k", k)?, size("batch_count", batch_count)?);
-            let (alphas, betas) = (array("alphas", alphas, batch_count)?, array("betas", betas, batch_count)?);
-            let offsets = [
-                array("a_offsets", a_offsets, batch_count)?,
-                array("b_offsets", b_offsets, batch_count)?,
-                array("c_offsets", c_offsets, batch_count)?,
-            ];
-            let a = call.operand("a", F16, (a, 0), Read)?;
-            let a = a.matrices_at(layout_after(layout, "trans_a", trans_a)?, [m, k], a_ld, offsets[0])?;
-            let b = call.operand("b", F16, (b, 0), Read)?;
-            let b = b.matrices_at(layout_after(layout, "trans_b", trans_b)?, [k, n], b_ld, offsets[1])?;
-            let access = if betas.iter().all(|&beta| beta == 0.0) { Write } else { ReadWrite };
-            let c =
-                call.operand("c", F16, (c, 0), access)?.matrices_at(layout_of(layout)?, [m, n], c_ld, offsets[2])?;
-            let member = |i| Member::new(offsets.map(|list| list[i]), alphas[i], betas[i]);
-            Product { batch: Batch::listed(call, batch_count, member)?, ..Product::new(1.0, a, b, 1.0, c) }.run(call)
+            let form = gemm_form(layout, [trans_a, trans_b], [m, n, k])?;
+            let scalars = [list("alphas", alphas, batch_count)?, list("betas", betas, batch_count)?];
+            let a = matrices(a, list("a_offsets", a_offsets, batch_count)?, a_ld);
+            let b = matrices(b, list("b_offsets", b_offsets, batch_count)?, b_ld);
+            let c = matrices(c, list("c_offsets", c_offsets, batch_count)?, c_ld);
+            api::gemm_batched(call, form, scalars, [a, b, c])
         })
     }
 }
@@ -152,13 +99,9 @@ pub unsafe extern "C" fn halfcl_symm(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("symm", handle, (num_events, wait_list, event), |call| {
-            let (layout, m, n) = (layout_of(layout)?, size("m", m)?, size("n", n)?);
-            let (right, storage) = (is_right(side)?, Storage::Full { ld: a_ld });
-            let a = call.operand("a", F16, (a, a_offset), Read)?;
-            let a = a.triangle(layout, triangle_of(uplo)?, if right { n } else { m }, storage)?.symmetric();
-            let b = call.operand("b", F16, (b, b_offset), Read)?.matrix(layout, m, n, b_ld)?;
-            let c = call.operand("c", F16, (c, c_offset), scaled_by(beta))?.matrix(layout, m, n, c_ld)?;
-            Product::new(alpha, a, b.transposed_if(right), beta, c.transposed_if(right)).run(call)
+            let a = triangle(layout, uplo, at(a, a_offset), Storage::Full { ld: a_ld })?;
+            let (b, c) = (matrix(b, b_offset, b_ld), matrix(c, c_offset, c_ld));
+            api::symm(call, side_of(side)?, [m, n], [alpha, beta], a, b, c)
         })
     }
 }
@@ -173,8 +116,8 @@ pub unsafe extern "C" fn halfcl_syrk(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("syrk", handle, (num_events, wait_list, event), |call| {
-            let factors = (((a, a_offset), a_ld), None);
-            rank_k(call, (layout, uplo, trans), [n, k], [alpha, beta], factors, ((c, c_offset), c_ld))
+            let c = triangle(layout, uplo, at(c, c_offset), Storage::Full { ld: c_ld })?;
+            api::syrk(call, transpose_of("trans", trans)?, [n, k], [alpha, beta], matrix(a, a_offset, a_ld), c)
         })
     }
 }
@@ -189,8 +132,9 @@ pub unsafe extern "C" fn halfcl_syr2k(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("syr2k", handle, (num_events, wait_list, event), |call| {
-            let factors = (((a, a_offset), a_ld), Some(((b, b_offset), b_ld)));
-            rank_k(call, (layout, uplo, trans), [n, k], [alpha, beta], factors, ((c, c_offset), c_ld))
+            let factors = [matrix(a, a_offset, a_ld), matrix(b, b_offset, b_ld)];
+            let c = triangle(layout, uplo, at(c, c_offset), Storage::Full { ld: c_ld })?;
+            api::syr2k(call, transpose_of("trans", trans)?, [n, k], [alpha, beta], factors, c)
         })
     }
 }
@@ -205,8 +149,8 @@ pub unsafe extern "C" fn halfcl_trmm(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("trmm", handle, (num_events, wait_list, event), |call| {
-            let (a, b) = (((a, a_offset), a_ld), ((b, b_offset), b_ld));
-            in_place(call, multiply_triangular, (side, (layout, uplo, trans, diag)), [m, n], alpha, a, b)
+            let a = triangular((layout, uplo, trans, diag), at(a, a_offset), Storage::Full { ld: a_ld })?;
+            api::trmm(call, side_of(side)?, [m, n], alpha, a, matrix(b, b_offset, b_ld))
         })
     }
 }
@@ -222,8 +166,8 @@ pub unsafe extern "C" fn halfcl_trsm(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("trsm", handle, (num_events, wait_list, event), |call| {
-            let (a, b) = (((a, a_offset), a_ld), ((b, b_offset), b_ld));
-            in_place(call, solve, (side, (layout, uplo, trans, diag)), [m, n], alpha, a, b)
+            let a = triangular((layout, uplo, trans, diag), at(a, a_offset), Storage::Full { ld: a_ld })?;
+            api::trsm(call, side_of(side)?, [m, n], alpha, a, matrix(b, b_offset, b_ld))
         })
     }
 }

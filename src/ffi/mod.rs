@@ -1,13 +1,14 @@
-//! The C ABI. Each export translates its arguments and calls one safe function.
+//! The C ABI. Each export translates its arguments and calls one safe function, most of them in `api`.
 //!
 //! Doc comments here speak to the C reader and become the headers. What every caller has to promise stands once,
 //! in `preamble.h`.
 
 #![allow(clippy::missing_safety_doc)]
 
-mod arguments;
+pub mod arguments;
 mod boundary;
 mod cast;
+mod conv;
 mod convert;
 mod elementwise;
 mod enums;
@@ -17,12 +18,15 @@ mod level1;
 mod level2;
 mod level3;
 mod reductions;
+mod rounding;
+mod routine;
 mod status;
 
 pub use crate::device::sys::{cl_command_queue, cl_context, cl_event, cl_mem, cl_uint, cl_ulong};
 pub use crate::error::status::*;
-pub use boundary::last_argument;
+pub use boundary::guarded;
 pub use cast::*;
+pub use conv::*;
 pub use convert::*;
 pub use elementwise::*;
 pub use enums::*;
@@ -32,4 +36,5 @@ pub use level1::*;
 pub use level2::*;
 pub use level3::*;
 pub use reductions::*;
+pub use rounding::*;
 pub use status::*;

@@ -7,13 +7,14 @@
  *   copied any host array by then. `event`, unless NULL, receives an event that covers the whole routine; the
  *   caller releases it. `event` may point into `wait_list`.
  * - A refused call has changed nothing. After any failure `*event` is NULL and `halfcl_last_error` has the cause.
- * - Scalars are float. A cl_half is an integer type, and passing one gives its bit pattern as the value.
+ * - Scalars are float. A cl_half is a bit pattern, and passing one does not compile: pass halfcl_to_float of it.
  * - Offsets, increments, strides and leading dimensions count elements of the buffer's type, which is half unless
  *   a `halfcl_type` argument precedes the buffer. A size may be at most 2^40.
  * - With a negative increment, element i is at offset + (n-1-i)*|inc|. Increment 0 repeats one element of an
  *   input. An operand with no elements may be NULL. Bytes outside an output's elements are never written.
- * - Disjoint views of one buffer always work. Element-by-element routines also take an output that is exactly an
- *   input. Any other overlap with an output is the caller's error.
+ * - An output may overlap any input, also through sub-buffers: the result is as if the inputs were read first.
+ *   That costs a copy of the input, unless the two share no element or an element-by-element routine writes
+ *   exactly on its input. Two outputs that share an element are refused with HALFCL_OVERLAP.
  * - half(v) is the float v rounded to nearest, ties to even. Matrix routines accumulate in float and round once.
  *   With beta = 0 the output is not read, and with alpha = 0 the inputs are not.
  * - OpenCL objects and handles must be live. halfcl takes over no reference of the caller's.

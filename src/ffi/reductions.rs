@@ -1,24 +1,11 @@
 //! The level-1 routines that give one number.
 
 use super::arguments::*;
-use super::boundary::{enqueue, renamed};
 use super::enums::*;
 use super::handle::halfcl_handle;
-use crate::device::Call;
+use super::routine::enqueue;
+use crate::api;
 use crate::error::*;
-use crate::ops::reduce::{self, Reduction};
-use crate::view::{Type, Vector};
-
-unsafe fn number(call: &Call, result_type: halfcl_type, result: At) -> Result<Vector> {
-    // SAFETY: the caller passes a live buffer.
-    unsafe { call.operand("result", half_or_float("result_type", result_type)?, result, Write) }?.scalar()
-}
-
-unsafe fn position(call: &Call, index_type: halfcl_type, index: At) -> Result<Vector> {
-    let ty = type_among("index_type", index_type, [Type::U32, Type::U64])?;
-    // SAFETY: the caller passes a live buffer.
-    unsafe { call.operand("index", ty, index, Write) }?.scalar()
-}
 
 /// The sum of x * y, as `HALFCL_F32` or `HALFCL_F16`.
 ///
@@ -32,27 +19,10 @@ pub unsafe extern "C" fn halfcl_dot(
 ) -> halfcl_status {
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
-        renamed(
-            "dot",
-            halfcl_dot_ex(
-                handle,
-                n,
-                HALFCL_F16,
-                x,
-                x_offset,
-                x_inc,
-                HALFCL_F16,
-                y,
-                y_offset,
-                y_inc,
-                result_type,
-                result,
-                result_offset,
-                num_events,
-                wait_list,
-                event,
-            ),
-        )
+        enqueue("dot", handle, (num_events, wait_list, event), |call| {
+            let result = (type_of("result_type", result_type)?, at(result, result_offset));
+            api::dot(call, n, (F16, vector(x, x_offset, x_inc)), (F16, vector(y, y_offset, y_inc)), result)
+        })
     }
 }
 
@@ -66,10 +36,10 @@ pub unsafe extern "C" fn halfcl_dot_ex(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("dot_ex", handle, (num_events, wait_list, event), |call| {
-            let n = size("n", n)?;
-            let x = call.operand("x", half_or_float("x_type", x_type)?, (x, x_offset), Read)?.vector(n, x_inc)?;
-            let y = call.operand("y", half_or_float("y_type", y_type)?, (y, y_offset), Read)?.vector(n, y_inc)?;
-            reduce::dot(call, x, y, number(call, result_type, (result, result_offset))?)
+            let x = (type_of("x_type", x_type)?, vector(x, x_offset, x_inc));
+            let y = (type_of("y_type", y_type)?, vector(y, y_offset, y_inc));
+            let result = (type_of("result_type", result_type)?, at(result, result_offset));
+            api::dot(call, n, x, y, result)
         })
     }
 }
@@ -83,8 +53,8 @@ pub unsafe extern "C" fn halfcl_sum(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("sum", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(size("n", n)?, x_inc)?;
-            reduce::reduce(call, Reduction::Sum, x, number(call, result_type, (result, result_offset))?)
+            let result = (type_of("result_type", result_type)?, at(result, result_offset));
+            api::reduce(call, Reduction::Sum, n, vector(x, x_offset, x_inc), result)
         })
     }
 }
@@ -98,8 +68,8 @@ pub unsafe extern "C" fn halfcl_asum(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("asum", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(size("n", n)?, x_inc)?;
-            reduce::reduce(call, Reduction::Asum, x, number(call, result_type, (result, result_offset))?)
+            let result = (type_of("result_type", result_type)?, at(result, result_offset));
+            api::reduce(call, Reduction::Asum, n, vector(x, x_offset, x_inc), result)
         })
     }
 }
@@ -113,8 +83,8 @@ pub unsafe extern "C" fn halfcl_nrm2(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("nrm2", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(size("n", n)?, x_inc)?;
-            reduce::reduce(call, Reduction::Nrm2, x, number(call, result_type, (result, result_offset))?)
+            let result = (type_of("result_type", result_type)?, at(result, result_offset));
+            api::reduce(call, Reduction::Nrm2, n, vector(x, x_offset, x_inc), result)
         })
     }
 }
@@ -128,8 +98,8 @@ pub unsafe extern "C" fn halfcl_norm_inf(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("norm_inf", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(size("n", n)?, x_inc)?;
-            reduce::reduce(call, Reduction::NormInf, x, number(call, result_type, (result, result_offset))?)
+            let result = (type_of("result_type", result_type)?, at(result, result_offset));
+            api::reduce(call, Reduction::NormInf, n, vector(x, x_offset, x_inc), result)
         })
     }
 }
@@ -146,8 +116,8 @@ pub unsafe extern "C" fn halfcl_amax(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("amax", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(size("n", n)?, x_inc)?;
-            reduce::reduce(call, Reduction::Amax, x, position(call, index_type, (index, index_offset))?)
+            let index = (type_of("index_type", index_type)?, at(index, index_offset));
+            api::reduce(call, Reduction::Amax, n, vector(x, x_offset, x_inc), index)
         })
     }
 }
@@ -161,8 +131,8 @@ pub unsafe extern "C" fn halfcl_amin(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("amin", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(size("n", n)?, x_inc)?;
-            reduce::reduce(call, Reduction::Amin, x, position(call, index_type, (index, index_offset))?)
+            let index = (type_of("index_type", index_type)?, at(index, index_offset));
+            api::reduce(call, Reduction::Amin, n, vector(x, x_offset, x_inc), index)
         })
     }
 }
@@ -176,8 +146,8 @@ pub unsafe extern "C" fn halfcl_argmax(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("argmax", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(size("n", n)?, x_inc)?;
-            reduce::reduce(call, Reduction::Argmax, x, position(call, index_type, (index, index_offset))?)
+            let index = (type_of("index_type", index_type)?, at(index, index_offset));
+            api::reduce(call, Reduction::Argmax, n, vector(x, x_offset, x_inc), index)
         })
     }
 }
@@ -191,8 +161,8 @@ pub unsafe extern "C" fn halfcl_argmin(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("argmin", handle, (num_events, wait_list, event), |call| {
-            let x = call.operand("x", F16, (x, x_offset), Read)?.vector(size("n", n)?, x_inc)?;
-            reduce::reduce(call, Reduction::Argmin, x, position(call, index_type, (index, index_offset))?)
+            let index = (type_of("index_type", index_type)?, at(index, index_offset));
+            api::reduce(call, Reduction::Argmin, n, vector(x, x_offset, x_inc), index)
         })
     }
 }

@@ -1,9 +1,9 @@
 //! Floats to and from a half buffer. Only halves cross to the device, and the host converts one piece while the
-//! driver moves others. A processor's buffers are the host's own memory, so there it converts in place.
+//! driver moves others.
 
 use crate::convert::{Isa, Rounding};
-use crate::device::sys::{Access, Event, Staging, cl_event, with_mapped};
-use crate::device::{Call, Profile};
+use crate::device::Call;
+use crate::device::sys::{Access, Event, Staging, cl_event};
 use crate::error::Result;
 use crate::view::{Memory, Vector};
 
@@ -51,26 +51,10 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-/// Does `work` in place, if the device and the vector allow it.
-fn in_place(
-    call: &Call, (access, halves): (Access, Vector), wait_list: &[cl_event], work: impl FnOnce(&mut [u16]),
-) -> Result<Option<Event>> {
-    let elements = halves.first as usize..(halves.first + halves.len) as usize;
-    match halves.memory {
-        Memory::Buffer(buffer) if call.is_on_processor() && call.profile() == Profile::Cpu && halves.len > 0 => {
-            with_mapped(call.handle().queue(), (access, buffer), elements, wait_list, work).map(Some)
-        }
-        _ => Ok(None),
-    }
-}
-
 pub fn write_floats(
     call: Call, (src, mode): (&[f32], Rounding), dst: Vector, wait_list: &[cl_event], with_event: bool,
 ) -> Result<Option<Event>> {
     let isa = Isa::chosen()?;
-    if let Some(done) = in_place(&call, (Access::HostWrite, dst), wait_list, |halves| isa.narrow(src, halves, mode))? {
-        return Ok(Some(done));
-    }
     let mut pipeline = Pipeline::new(call, dst, wait_list)?;
     for (piece, floats) in src.chunks(PIECE).enumerate() {
         isa.narrow(floats, &mut pipeline.stages[piece % STAGES].halves()?[..floats.len()], mode);
@@ -83,9 +67,6 @@ pub fn read_floats(
     call: Call, src: Vector, dst: &mut [f32], wait_list: &[cl_event], with_event: bool,
 ) -> Result<Option<Event>> {
     let isa = Isa::chosen()?;
-    if let Some(done) = in_place(&call, (Access::HostRead, src), wait_list, |halves| isa.widen(halves, dst))? {
-        return Ok(Some(done));
-    }
     let mut pipeline = Pipeline::new(call, src, wait_list)?;
     (0..STAGES).try_for_each(|piece| pipeline.start(piece, Access::HostRead))?;
     for (piece, floats) in dst.chunks_mut(PIECE).enumerate() {

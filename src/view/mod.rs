@@ -1,6 +1,7 @@
 //! Checked views of device memory. A [`Vector`] or [`Matrix`] comes only from a [`Region`] that holds it, so an
 //! engine cannot be handed an unchecked one. Nothing here calls OpenCL.
 
+mod elements;
 mod matrix;
 mod overlap;
 mod vector;
@@ -8,6 +9,7 @@ mod vector;
 use std::ffi::c_void;
 
 use crate::error::*;
+pub use elements::{Elements, Members, View};
 pub use matrix::{Layout, Matrix, Shape, Storage, Triangle};
 pub use vector::Vector;
 

@@ -17,6 +17,7 @@ mod huge;
 mod level1;
 mod long_sums;
 mod matrices;
+mod overlap;
 mod reductions;
 mod refusals;
 mod users_kernels;

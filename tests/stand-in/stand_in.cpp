@@ -3,6 +3,7 @@
 #include <clblast.h>
 #include <clblast_c.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <vector>
 
@@ -16,12 +17,12 @@ struct Device {
     cl_command_queue queue;
     std::vector<cl_mem> buffers;
 
-    Device() {
+    explicit Device(cl_command_queue_properties properties = 0) {
         cl_platform_id platform;
         CHECK(clGetPlatformIDs(1, &platform, nullptr));
         CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &id, nullptr));
         context = clCreateContext(nullptr, 1, &id, nullptr, nullptr, nullptr);
-        queue = clCreateCommandQueue(context, id, 0, nullptr);
+        queue = clCreateCommandQueue(context, id, properties, nullptr);
     }
     ~Device() {
         for (cl_mem buffer : buffers) CHECK(clReleaseMemObject(buffer));
@@ -86,6 +87,8 @@ void results_are_halves_and_the_temporary_buffer_is_not_needed(Device &d) {
 void refusals_have_clblasts_numbers(Device &d) {
     cl_mem x = d.halves({1, 2, 3, 4}), y = d.halves({1, 2});
     cl_command_queue none = nullptr, *q = &d.queue;
+    const auto mode = CLBlastKernelModeCrossCorrelation;
+    cl_event untouched = reinterpret_cast<cl_event>(&none);
     const auto rows = CLBlastLayoutRowMajor;
     const auto plain = CLBlastTransposeNo;
     const int cases[][2] = {
@@ -102,8 +105,109 @@ void refusals_have_clblasts_numbers(Device &d) {
         {CLBlastHgemm(rows, plain, plain, 2, 2, 2, ONE, x, 0, 2, x, 0, 2, 0, y, 0, 2, q, nullptr),
          CLBlastInsufficientMemoryC},
         {CLBlastHaxpyBatched(2, &ONE, x, nullptr, 1, y, nullptr, 1, 0, q, nullptr), CLBlastInvalidBatchCount},
+        {CLBlastHgemmStridedBatched(rows, plain, plain, 1, 1, 1, ONE, x, 0, 1, 1, x, 0, 1, 1, 0, y, 0, 1, 0, 2, q,
+                                    nullptr),
+         CLBlastInvalidDimension},
+        {CLBlastHim2col(mode, 0, 2, 2, 1, 1, 0, 0, 1, 1, 1, 1, x, 0, y, 0, q, nullptr), CLBlastInvalidDimension},
+        {CLBlastHcol2im(mode, 0, 2, 2, 1, 1, 0, 0, 1, 1, 1, 1, x, 0, y, 0, q, nullptr), CLBlastInvalidDimension},
+        {CLBlastHconvgemm(mode, 0, 2, 2, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, x, 0, x, 0, y, 0, q, nullptr),
+         CLBlastInvalidDimension},
+        {CLBlastHconvgemm(mode, 1, 2, 2, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, x, 0, x, 0, y, 0, q, nullptr),
+         CLBlastInsufficientMemoryC},
+        {CLBlastHconvgemm(mode, 1, 1, 2, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, x, 0, x, 4, y, 0, q, nullptr),
+         CLBlastInsufficientMemoryB},
+        {CLBlastHaxpy(3, ONE, x, 0, 1, y, 0, 1, q, &untouched), CLBlastInsufficientMemoryY},
     };
+    REQUIRE(untouched == reinterpret_cast<cl_event>(&none), "the event of a refused call");
     for (const auto &each : cases) REQUIRE(each[0] == each[1], "a status");
+}
+
+void what_clblast_runs_is_run(Device &d) {
+    const auto rows = CLBlastLayoutRowMajor;
+    const auto plain = CLBlastTransposeNo;
+    const size_t n = 300;
+    std::vector<float> shift(n * n), numbers(n * n);
+    for (size_t i = 0; i < n; i++) shift[i * n + (i + 1) % n] = 1;
+    for (size_t i = 0; i < n * n; i++) numbers[i] = i % 2039;
+    cl_mem a = d.halves(numbers), b = d.halves(shift);
+    CHECK(CLBlastHgemm(rows, plain, plain, n, n, n, ONE, a, 0, n, b, 0, n, 0, a, 0, n, &d.queue, nullptr));
+    for (size_t i = 0; i < n * n; i += 97)
+        REQUIRE(halfcl_to_float(d.read<cl_half>(a, i)) == numbers[i - i % n + (i + n - 1) % n], "C = A");
+
+    cl_mem x = d.halves({3});
+    for (cl_mem_flags flags : {CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY}) {
+        cl_half one = ONE;
+        cl_mem y = clCreateBuffer(d.context, flags | CL_MEM_COPY_HOST_PTR, sizeof one, &one, nullptr);
+        d.buffers.push_back(y);
+        CHECK(CLBlastHgemm(rows, plain, plain, 1, 1, 1, ONE, x, 0, 1, x, 0, 1, ONE, y, 0, 1, &d.queue, nullptr));
+        CHECK(CLBlastHaxpy(1, TWO, x, 0, 1, y, 0, 1, &d.queue, nullptr));
+        REQUIRE(halfcl_to_float(d.read<cl_half>(y, 0)) == 16, "a buffer whose flags rule out the use");
+    }
+    CHECK(CLBlastHim2col(CLBlastKernelModeConvolution, 1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, x, 0, b, 0, &d.queue, nullptr));
+    REQUIRE(halfcl_to_float(d.read<cl_half>(b, 0)) == 3, "a dilation of 0");
+}
+
+// PoCL's counts are exact, but it lets go late.
+template <typename Meanwhile>
+bool is_let_go(cl_context context, Meanwhile meanwhile) {
+    cl_uint references = 0;
+    for (int tries = 0; tries < 500 && references != 1; tries++) {
+        usleep(10000);
+        meanwhile();
+        CHECK(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references, nullptr));
+    }
+    return references == 1;
+}
+
+// A context of which the program has kept nothing but one reference, after calls that took scratch.
+cl_context used_and_released(cl_command_queue_properties properties, bool with_floats) {
+    Device d(properties);
+    cl_mem x = d.halves({1, 2});
+    CHECK(CLBlastHtrmv(CLBlastLayoutRowMajor, CLBlastTriangleLower, CLBlastTransposeNo, CLBlastDiagonalNonUnit, 1, x, 0,
+                       1, x, 1, 1, &d.queue, nullptr));
+    if (with_floats) CHECK(CLBlastSscal(1, 2, d.buffer(std::vector<float>{1}), 0, 1, &d.queue, nullptr));
+    CHECK(clFinish(d.queue));
+    CHECK(clRetainContext(d.context));
+    return d.context;
+}
+
+void released_contexts_are_let_go(Device &d) {
+    cl_mem x = d.halves({1});
+    const auto call_elsewhere = [&] { CHECK(CLBlastHscal(1, ONE, x, 0, 1, &d.queue, nullptr)); };
+    for (cl_command_queue_properties properties : {0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE})
+        REQUIRE(is_let_go(used_and_released(properties, false), call_elsewhere), "after calls on another queue");
+    cl_context earlier = used_and_released(0, false);
+    usleep(100000);
+    CHECK(clReleaseContext(used_and_released(0, false)));
+    REQUIRE(is_let_go(earlier, [] {}), "after a call on a new queue");
+
+    cl_context context = used_and_released(0, true);
+    CHECK(CLBlastClearCache());
+    REQUIRE(is_let_go(context, [] {}), "after ClearCache");
+    context = used_and_released(0, true);
+    CHECK(int(clblast::ClearCache()));
+    REQUIRE(is_let_go(context, [] {}), "after C++'s ClearCache");
+    call_elsewhere();
+    REQUIRE(d.read<cl_half>(x, 0) == ONE, "a call after ClearCache");
+}
+
+// More contexts than any fixed number of handles. Each would load its program again at every turn.
+void many_live_contexts_keep_their_handles() {
+    std::vector<Device> all(40);
+    for (Device &d : all) {
+        CHECK(CLBlastHscal(1, TWO, d.halves({1}), 0, 1, &d.queue, nullptr));
+        CHECK(clFinish(d.queue));
+    }
+    // Only a new handle reads the settings, and it would refuse this one.
+    setenv("HALFCL_PROFILE", "none", 1);
+    for (Device &d : all) {
+        CHECK(CLBlastHscal(1, TWO, d.buffers[0], 0, 1, &d.queue, nullptr));
+        REQUIRE(halfcl_to_float(d.read<cl_half>(d.buffers[0], 0)) == 4, "the second turn");
+    }
+    Device fresh;
+    REQUIRE(CLBlastHscal(1, TWO, fresh.halves({1}), 0, 1, &fresh.queue, nullptr) == CLBlastInvalidValue,
+            "a new handle");
+    unsetenv("HALFCL_PROFILE");
 }
 
 void float_is_left_to_clblast(Device &d) {
@@ -128,11 +232,16 @@ void dropped_contexts_do_not_pile_up() {
 
 }  // namespace
 
-int main() {
-    dropped_contexts_do_not_pile_up();
+int main(int argc, char **argv) {
     Device d;
+    if (argc > 1 && !strcmp(argv[1], "unable-device"))
+        return CLBlastHscal(1, ONE, d.halves({1}), 0, 1, &d.queue, nullptr) != CLBlastNoHalfPrecision;
+    dropped_contexts_do_not_pile_up();
     the_four_indices_are_32_bits_at_their_offset(d);
     results_are_halves_and_the_temporary_buffer_is_not_needed(d);
     refusals_have_clblasts_numbers(d);
+    what_clblast_runs_is_run(d);
     float_is_left_to_clblast(d);
+    released_contexts_are_let_go(d);
+    many_live_contexts_keep_their_handles();
 }

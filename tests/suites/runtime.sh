@@ -10,5 +10,6 @@ in_both_profiles behaviour
 passes "$bin/test-traps" late
 passes "$bin/test-traps" states
 passes "$bin/test-threads"
+passes "$bin/test-threads" transfers
 passes "$bin/test-unload"
 prints 'tanh is -1 0 1 and sigmoid is 0 0.5 1' "$bin/activations"

@@ -2,14 +2,17 @@
 # The CLBlast stand-in: its exports, its own test, and CLBlast's tests with it preloaded.
 
 stand_in=$bin/libhalfcl_clblast.so.0
-symbols() { nm -D --defined-only --format=just-symbols "$1" | sort; }
-theirs=$(symbols "$(ldd "$bin/test-stand-in" | awk '/libclblast/ { print $3 }')")
-# The half functions of clblast_c.h, and the C++ instantiations that return a status and are not tuners.
-diff <(grep -E '^CLBlasti?H(alf)?' <<<"$theirs"
-    grep -E '^_ZN7clblast[0-9]+[A-Z][A-Za-z0-9]*ItEENS_10StatusCodeE' <<<"$theirs" | grep -v Tune) <(symbols "$stand_in") ||
-    fail "the stand-in does not export exactly CLBlast's half routines"
+symbols() { nm -D --defined-only --format=just-symbols "$1" | LC_ALL=C sort; }
+# The half functions of clblast_c.h, the C++ instantiations that return a status and are not tuners, and ClearCache.
+taken_over() { symbols "$1" | grep -E '^CLBlasti?H|^_ZN7clblast[0-9]+[A-Z][A-Za-z0-9]*ItEENS_10StatusCodeE|ClearCache' | grep -v Tune; }
+diff <(taken_over "$(ldd "$bin/test-stand-in" | awk '/libclblast/ { print $3 }')") <(symbols "$stand_in") ||
+    fail "the stand-in does not export exactly the installed CLBlast's half routines"
+# What taken_over gives for Debian's libclblast1 1.7.0-1.
+passes diff tests/stand-in/clblast-1.7.0.txt <(symbols "$stand_in")
 prints 'soname: \[libhalfcl_clblast.so.0\]' readelf -d "$stand_in"
 passes "$bin/test-stand-in"
+passes env OPENCL_DYLIB_PATH="$bin/devices.so" PRETEND=c1.1 "$bin/test-stand-in" unable-device
+prints '^7 10 15 220 with 1 reference$' env LD_PRELOAD="$stand_in" "$bin/test-by-dlopen"
 
 packaged() {
     for routine in "$@"; do

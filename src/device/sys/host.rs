@@ -1,44 +1,14 @@
-//! The host's two ways to a buffer's halves: in place, or through memory of its own.
+//! The host's way to a buffer's halves, through memory of its own.
+//!
+//! A mapping would save a copy on a processor, but no kernel may use any part of a buffer that is mapped for writing,
+//! and on PoCL two threads that map one region unmap each other's.
 
 use std::ops::Range;
-use std::ptr::null_mut;
 
-use opencl3::{command_queue as queue, memory};
+use opencl3::command_queue as queue;
 
 use super::{Access, Event, Named, Queue, cl_event, cl_mem, list};
 use crate::error::*;
-
-/// Maps `elements` of the buffer for a `HostWrite` or a `HostRead`, lets `work` at them, and waits until they are the
-/// device's again.
-pub fn with_mapped(
-    on: &Queue, (access, buffer): (Access, cl_mem), elements: Range<usize>, after: &[cl_event],
-    work: impl FnOnce(&mut [u16]),
-) -> Result<Event> {
-    let flags = if access == Access::HostWrite { memory::CL_MAP_WRITE_INVALIDATE_REGION } else { memory::CL_MAP_READ };
-    let ((count, after), offset, size, mut host) = (list(after), 2 * elements.start, 2 * elements.len(), null_mut());
-    // Not a blocking map: on PoCL that also waits for every unrelated command of an out-of-order queue.
-    // SAFETY: the buffer and the events are the caller's, vouched for at the C boundary.
-    let mapped = unsafe { queue::enqueue_map_buffer(on.0, buffer, 0, flags, offset, size, &mut host, count, after) };
-    let mapped = Event(mapped.named("clEnqueueMapBuffer")?);
-    // SAFETY: `host` is the mapping that was just enqueued, and the unmap waits for it.
-    let unmap = || unsafe { queue::enqueue_unmap_mem_object(on.0, buffer, host, 1, &mapped.0) }.map(Event);
-    if let Err(error) = mapped.wait() {
-        // Drivers hang or crash on a command behind a failed one.
-        if matches!(mapped.stages_left(), Ok(0..)) {
-            let _ = unmap();
-        }
-        return Err(error);
-    }
-    let halves = host.cast::<u16>();
-    if halves.is_aligned() {
-        // SAFETY: the map is complete, so these halves are the host's until the unmap.
-        work(unsafe { std::slice::from_raw_parts_mut(halves, elements.len()) });
-    }
-    let event = unmap().named("clEnqueueUnmapMemObject")?;
-    event.wait()?;
-    let misaligned = || Error::new(HALFCL_MISALIGNED, "the buffer's host memory is not aligned to 2 bytes");
-    halves.is_aligned().then_some(event).ok_or_else(misaligned)
-}
 
 /// Halves on the host that the driver moves to or from a buffer in the background.
 pub struct Staging {

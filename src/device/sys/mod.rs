@@ -3,20 +3,23 @@
 //! opencl3's own wrappers release what they never retained and panic when that fails, so only its raw calls are
 //! used. Each type here holds exactly one reference; the constructors that take a caller's object are `unsafe`.
 
+mod caller;
+mod devices;
 mod host;
 
-use std::ffi::{CString, c_void};
+use std::ffi::CString;
 use std::ptr::{null, null_mut};
 
 use opencl3::context::context;
-use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, error_text};
-use opencl3::platform::platform;
+use opencl3::error_codes::error_text;
 pub use opencl3::types::{cl_command_queue, cl_context, cl_event, cl_mem, cl_uint, cl_ulong};
 use opencl3::types::{cl_device_id, cl_int, cl_kernel, cl_program};
 use opencl3::{command_queue as queue, device, event, kernel, memory, program};
 
 use crate::error::*;
-pub use host::{Staging, with_mapped};
+pub use caller::{Access, BufferInfo, CallerBuffer, Place};
+pub use devices::{Device, DeviceInfo};
+pub use host::Staging;
 
 /// The name of one of OpenCL's error codes.
 pub fn status_name(status: cl_int) -> &'static str {
@@ -72,94 +75,6 @@ unsafe impl Sync for Queue {}
 // SAFETY: as for `Context`.
 unsafe impl Sync for Buffer {}
 
-/// Kept alive by the contexts and queues that are made on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Device(cl_device_id);
-
-// SAFETY: as for `Context`.
-unsafe impl Send for Device {}
-// SAFETY: as for `Context`.
-unsafe impl Sync for Device {}
-
-#[derive(Clone, Debug, Default)]
-#[allow(dead_code)]
-pub struct DeviceInfo {
-    pub name: String,
-    pub platform: String,
-    /// The versions of the platform, the device and the driver.
-    pub versions: String,
-    pub is_cpu: bool,
-    pub is_gpu: bool,
-    pub is_discrete: bool,
-    /// Available, full profile, and with a compiler.
-    pub is_usable: bool,
-    pub compute_units: i64,
-    pub max_group: usize,
-    pub float_width: i64,
-    pub vendor_id: u32,
-    /// Their names, with spaces between.
-    pub extensions: String,
-    pub local_bytes: usize,
-    /// Whether `fma` on floats is an instruction.
-    pub has_fma: bool,
-    /// Major and minor, on NVIDIA's driver.
-    pub compute_capability: Option<[u32; 2]>,
-}
-
-impl Device {
-    /// The devices of each platform, or why that platform could not list them.
-    pub fn by_platform() -> Result<Vec<Result<Vec<Self>>>> {
-        library()?;
-        let platforms = match platform::get_platform_ids() {
-            Err(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
-            found => found.named("clGetPlatformIDs")?,
-        };
-        let devices = |platform| device::get_device_ids(platform, device::CL_DEVICE_TYPE_ALL).named("clGetDeviceIDs");
-        Ok(platforms.into_iter().map(|platform| Ok(devices(platform)?.into_iter().map(Self).collect())).collect())
-    }
-
-    pub fn info(self) -> Result<DeviceInfo> {
-        let ask = |what| device::get_device_info(self.0, what).named("clGetDeviceInfo");
-        let platform = ask(device::CL_DEVICE_PLATFORM)?.to_ptr() as *mut c_void;
-        let ask_platform = |what| platform::get_platform_info(platform, what).named("clGetPlatformInfo");
-        let kind = ask(device::CL_DEVICE_TYPE)?.to_ulong();
-        let is_gpu = kind & device::CL_DEVICE_TYPE_GPU != 0;
-        let versions = [
-            ask_platform(platform::CL_PLATFORM_VERSION)?,
-            ask(device::CL_DEVICE_VERSION)?,
-            ask(device::CL_DRIVER_VERSION)?,
-        ];
-        let first_dimension = ask(device::CL_DEVICE_MAX_WORK_ITEM_SIZES)?.to_vec_size()[0];
-        let extensions = String::from(ask(device::CL_DEVICE_EXTENSIONS)?);
-        let compute_capability = match extensions.contains("cl_nv_device_attribute_query") {
-            true => Some([
-                ask(device::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)?.to_uint(),
-                ask(device::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV)?.to_uint(),
-            ]),
-            false => None,
-        };
-        Ok(DeviceInfo {
-            name: ask(device::CL_DEVICE_NAME)?.into(),
-            platform: ask_platform(platform::CL_PLATFORM_NAME)?.into(),
-            versions: versions.map(String::from).join("; "),
-            is_cpu: kind & device::CL_DEVICE_TYPE_CPU != 0 && !is_gpu,
-            is_gpu,
-            is_discrete: is_gpu && ask(device::CL_DEVICE_HOST_UNIFIED_MEMORY)?.to_uint() == 0,
-            is_usable: ask(device::CL_DEVICE_AVAILABLE)?.to_uint() != 0
-                && ask(device::CL_DEVICE_COMPILER_AVAILABLE)?.to_uint() != 0
-                && String::from(ask(device::CL_DEVICE_PROFILE)?) == "FULL_PROFILE",
-            compute_units: ask(device::CL_DEVICE_MAX_COMPUTE_UNITS)?.to_uint().max(1).into(),
-            max_group: ask(device::CL_DEVICE_MAX_WORK_GROUP_SIZE)?.to_size().min(first_dimension),
-            float_width: ask(device::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?.to_uint().into(),
-            vendor_id: ask(device::CL_DEVICE_VENDOR_ID)?.to_uint(),
-            extensions,
-            local_bytes: ask(device::CL_DEVICE_LOCAL_MEM_SIZE)?.to_ulong() as usize,
-            has_fma: ask(device::CL_DEVICE_SINGLE_FP_CONFIG)?.to_ulong() & device::CL_FP_FMA != 0,
-            compute_capability,
-        })
-    }
-}
-
 impl Context {
     pub fn new(device: Device) -> Result<Self> {
         let platform = device::get_device_info(device.0, device::CL_DEVICE_PLATFORM).named("clGetDeviceInfo")?;
@@ -207,6 +122,13 @@ impl Queue {
         Ok((Context(context), device, properties & queue::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0))
     }
 
+    /// How many references there are to the queue, this one included. Some drivers count those of its events too.
+    pub fn references(&self) -> Result<u32> {
+        Ok(queue::get_command_queue_info(self.0, queue::CL_QUEUE_REFERENCE_COUNT)
+            .named("clGetCommandQueueInfo")?
+            .to_uint())
+    }
+
     pub fn flush(&self) -> Result<()> {
         queue::flush(self.0).named("clFlush")
     }
@@ -245,50 +167,6 @@ impl Queue {
             .named("clEnqueueReadBuffer")
             .map(Event)?;
         Ok(value)
-    }
-}
-
-pub struct BufferInfo {
-    pub context: cl_context,
-    pub bytes: usize,
-    pub is_buffer: bool,
-    flags: u64,
-}
-
-/// Who touches a buffer, and how.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    Write,
-    ReadWrite,
-    HostRead,
-    HostWrite,
-}
-
-impl BufferInfo {
-    /// # Safety
-    /// `raw` is a live memory object.
-    pub unsafe fn of(raw: cl_mem) -> Result<Self> {
-        let ask = |what| memory::get_mem_object_info(raw, what).named("clGetMemObjectInfo");
-        Ok(Self {
-            context: ask(memory::CL_MEM_CONTEXT)?.to_ptr() as cl_context,
-            bytes: ask(memory::CL_MEM_SIZE)?.to_size(),
-            is_buffer: ask(memory::CL_MEM_TYPE)?.to_uint() == memory::CL_MEM_OBJECT_BUFFER,
-            flags: ask(memory::CL_MEM_FLAGS)?.to_ulong(),
-        })
-    }
-
-    /// The flag, if any, that rules out `access`.
-    pub fn forbids(&self, access: Access) -> Option<&'static str> {
-        use Access::*;
-        let rules: [(u64, &str, &[Access]); 5] = [
-            (memory::CL_MEM_READ_ONLY, "CL_MEM_READ_ONLY", &[Write, ReadWrite]),
-            (memory::CL_MEM_WRITE_ONLY, "CL_MEM_WRITE_ONLY", &[Read, ReadWrite]),
-            (memory::CL_MEM_HOST_READ_ONLY, "CL_MEM_HOST_READ_ONLY", &[HostWrite]),
-            (memory::CL_MEM_HOST_WRITE_ONLY, "CL_MEM_HOST_WRITE_ONLY", &[HostRead]),
-            (memory::CL_MEM_HOST_NO_ACCESS, "CL_MEM_HOST_NO_ACCESS", &[HostRead, HostWrite]),
-        ];
-        rules.iter().find(|(flag, _, barred)| self.flags & flag != 0 && barred.contains(&access)).map(|rule| rule.1)
     }
 }
 
@@ -377,13 +255,17 @@ impl Event {
         Ok(Self(self.0))
     }
 
-    /// How many stages the command is from done: 0 when complete, negative if it failed.
     pub fn stages_left(&self) -> Result<i32> {
-        let status = event::get_event_info(self.0, event::CL_EVENT_COMMAND_EXECUTION_STATUS);
-        Ok(status.named("clGetEventInfo")?.to_int())
+        stages_left(self.0)
     }
 
     pub fn wait(&self) -> Result<()> {
         event::wait_for_events(&[self.0]).named("clWaitForEvents")
     }
+}
+
+/// How many stages a command is from done: 0 when complete, negative if it failed. The event is halfcl's own, or the
+/// caller's, vouched for at the C boundary.
+pub(super) fn stages_left(of: cl_event) -> Result<i32> {
+    Ok(event::get_event_info(of, event::CL_EVENT_COMMAND_EXECUTION_STATUS).named("clGetEventInfo")?.to_int())
 }
