@@ -86,11 +86,15 @@ dist: libraries ## makes a tarball of what install installs
 	cp README.md CHANGELOG.md LICENSE-* $(TARGET)/$(DIST)
 	tar -C $(TARGET) --owner=0 --group=0 -czf $(TARGET)/$(DIST).tar.gz $(DIST)
 
+CHECK := $(TARGET)/halfcl-check
 device-check: ## makes a folder that checks and times the library on another machine's device
 	@scripts/setup bench
 	@$(MAKE) --no-print-directory -j2 bench-programs $(BIN)/test-hashes
-	rm -rf $(TARGET)/halfcl-check && mkdir $(TARGET)/halfcl-check
-	cp -L $(BENCH) $(BIN)/test-hashes $(BIN)/*.so.$(MAJOR) bench/check $(TARGET)/halfcl-check
+	rm -rf $(CHECK) && mkdir -p $(CHECK)/loader
+	cp -L $(BENCH) $(BIN)/test-hashes $(BIN)/*.so.$(MAJOR) bench/check bench/cublas.py $(CHECK)
+	cp "$$(scripts/device-tests --release)" $(CHECK)/test-device
+	cp -L "$$($(CC) -print-file-name=libOpenCL.so.1)" $(wildcard /usr/share/doc/ocl-icd-libopencl1/copyright) $(CHECK)/loader
+	@du -sh $(CHECK)
 
 $(BIN)/convert: examples/convert.c $(HEADERS) | libraries
 	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK)

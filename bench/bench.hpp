@@ -60,6 +60,12 @@ struct Case {
     std::string peer_name = "";
     Work peer = nullptr;
     Work prepare = nullptr;
+
+    double bytes() const {
+        double moved = 0;
+        for (char role : roles) moved += elements * (role == 'U' ? 4 : 2);
+        return moved;
+    }
 };
 
 // The kind of shape that a routine takes.
@@ -88,6 +94,8 @@ Timing measure(Machine &machine, const Case &c);
 Work empty_launch(Machine &machine);
 double median_seconds(Machine &machine, const Work &work);
 double peak_flops(Machine &machine);
+// `cublas_gflops` is the rate of its float GEMM on this device, or 0.
+void print_targets(Machine &machine, double cublas_gflops);
 
 void check(int status, const char *what);
 std::string format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));

@@ -3,6 +3,7 @@
 //     bench [PATTERN]              the fixed shapes
 //     bench tuned [PATTERN]        the same, with CLBlast's axpy tuned
 //     bench sweep SEED [PATTERN]   seeded random shapes, worst gap first, also with CLBlast tuned
+//     bench targets [GFLOPS]       the targets for a GPU, given the rate of cuBLAS's float GEMM
 //
 // PATTERN is a regular expression that the start of "routine shape" has to match.
 
@@ -17,8 +18,7 @@ namespace {
 std::string ratio(double theirs, double ours) { return theirs > 0 ? format("%.2fx", theirs / ours) : ""; }
 
 std::string row(const std::string &name, const Case &c, const Timing &t) {
-    double bytes = 0;
-    for (char role : c.roles) bytes += c.elements * (role == 'U' ? 4 : 2);
+    const double bytes = c.bytes();
     const bool computes = c.flops > 8 * bytes;
     return format("| %-20s | %-40s | %10.1f | %7.1f %-7s | %4.0f%% | %8s | %6s | %s %s |", name.c_str(),
                   c.shape.c_str(), t.ours * 1e6, (computes ? c.flops : bytes) / t.ours * 1e-9,
@@ -40,9 +40,12 @@ void tune_clblast(const Machine &d) {
           "CLBlastOverrideParameters");
 }
 
-void print_heading(Machine &d) {
+void print_device(const Machine &d) {
     std::printf("halfcl %s on %s (%s, driver %s)\n\n", halfcl_version(), d.describe(CL_DEVICE_NAME).c_str(),
                 d.describe(CL_DEVICE_VERSION).c_str(), d.describe(CL_DRIVER_VERSION).c_str());
+}
+
+void print_heading(Machine &d) {
     const size_t bytes = size_t{1} << 27;
     const double copy = median_seconds(d, [&] {
         check(clEnqueueCopyBuffer(d.queue, d.x, d.y, 0, 0, bytes, 0, nullptr, nullptr), "clEnqueueCopyBuffer");
@@ -68,6 +71,8 @@ int main(int argc, char **argv) {
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
     Machine d;
+    print_device(d);
+    if (argc > 1 && std::string(argv[1]) == "targets") return print_targets(d, argc > 2 ? std::atof(argv[2]) : 0), 0;
     if (d.clblast && (sweep || tuned) && d.is_cpu) tune_clblast(d);
     print_heading(d);
     std::vector<Routine> routines = vector_routines();
