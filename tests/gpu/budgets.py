@@ -28,7 +28,8 @@ ALL = [*STABLE, *OTHERS, "igc2:tgllp", "igc2:dg2", "igc2:bmg"]
 STREAMING = ("map", "sum", "extreme")
 MOST_REGISTERS = 64
 LOADS_IN_FLIGHT = 4
-WITHOUT_INPUT = re.compile(r"FILL|RANDOM")
+# Operations that read nothing, and variants that go element by element. Any other is held to the budget.
+WITHOUT_WIDE_LOADS = re.compile(r"OP_FILL|OP_RANDOM|CONTIGUOUS=0|ALIGNED_BUFFERS=0")
 WITH_WIDE_LOADS = ("matmul", "matvec", "update", "transpose")
 
 LOAD_COUNTERS = {"nv": nvidia_loads_in_flight, "amd": amd_loads_in_flight}
@@ -79,9 +80,9 @@ def compile_once(kernel: Kernel, target: str) -> tuple[Compiled, Path]:
 
 
 def loads_wanted(kernel: Kernel) -> int:
-    if kernel.name in STREAMING and "-DCONTIGUOUS=1" in kernel.options and not WITHOUT_INPUT.search(str(kernel)):
-        return LOADS_IN_FLIGHT
-    return int(kernel.name in WITH_WIDE_LOADS)
+    if WITHOUT_WIDE_LOADS.search(str(kernel)):
+        return 0
+    return LOADS_IN_FLIGHT if kernel.name in STREAMING else int(kernel.name in WITH_WIDE_LOADS)
 
 
 def judge(kernel: Kernel, target: str) -> tuple[bool, str]:
