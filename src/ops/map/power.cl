@@ -134,23 +134,23 @@ INLINE halves settled(halves estimates, halves x, halves y, const bool is_power)
 }
 #endif
 
-// ---- Estimates. Errors are relative, in units of 2^-24, and one of those is at most an ulp of the float.
+// ---- Estimates. Errors are relative, in units of 2^-24.
+
+#define ERROR_UNIT 0x1p-24f
 
 INLINE floats horner(floats sum, floats x, float coefficient) {
 #pragma OPENCL FP_CONTRACT ON
     return sum * x + coefficient;
 }
 
-// Rounds a finite r >= 0 that may be `margin` ulp off. It works on the bits, because narrowing could trap on overflow.
-INLINE halves estimate(floats r, ints margin) {
-    // Below the normal halves, averaging with the smallest of them lines the bits up. That rounds, by half an ulp.
-    ints lined_up = max(AS(int, r), AS(int, horner(r, (floats)0.5f, 0x1p-15f)));
-    // A half's bits, and 13 more.
-    ints extended = min(lined_up - (112 << 23), (ints)(HALF_INFINITY << 13)) + (1 << 12) + margin;
-    // Negative if a midpoint is within the margin.
-    ints clearance = (extended & 0x1fff) - (2 * margin + 1);
-    return CONVERT(ushort, AS(uint, extended | (clearance & (int)DOUBT << 13)) << 3 >> 16);
+// From the two ends of an interval that holds the true value and at most one midpoint.
+INLINE halves estimate(floats least, floats most) {
+    halves upper = narrow(most);
+    return upper | (upper - narrow(least)) << (ushort)15;
 }
+
+// Narrowing these would raise an overflow, though the result may yet be finite.
+INLINE floats without_overflow(floats r) { return r >= 65520.0f ? INFINITY : r; }
 
 // 2^(y log2 x), for finite y and positive, finite x.
 INLINE halves estimate_power(floats x, floats y) {
@@ -168,12 +168,14 @@ INLINE halves estimate_power(floats x, floats y) {
     const float large = 0x1.8p23f;
     floats shifted = exact + rough + large, f = exact - (shifted - large) + rough;
     ints whole = clamp(AS(int, shifted) - as_int(large), (ints)-27, (ints)17);
-    // A minimax fit of 2^f, with an error of 3. The roundings of f and in `estimate` add 0.7.
+    // A minimax fit of 2^f, with an error of 3. The roundings of f and of the interval's ends add 1.4.
     p = horner(horner(horner((floats)0.00132691173f, f, 0.00967130344f), f, 0.0555071197f), f, 0.240222469f);
     p = horner(horner(p, f, 0.693147004f), f, 1.0f);
-    // The margin is larger than 64 only far out of half's range.
-    ints margin = min(CONVERT(int, horner(fabs(rough), (floats)2.0f, 5.0f)), (ints)64);
-    return estimate(AS(float, AS(int, p) + whole * (1 << 23)), margin);
+    floats r = AS(float, AS(int, p) + whole * (1 << 23));
+    // The bound passes 64 only far out of half's range.
+    floats bound = horner(fabs(rough), (floats)(2 * ERROR_UNIT), 5 * ERROR_UNIT);
+    floats margin = r * AS(float, min(AS(int, bound), (ints)as_int(64 * ERROR_UNIT)));
+    return estimate(without_overflow(r - margin), without_overflow(r + margin));
 }
 
 // x^y, with C's special cases.
@@ -202,14 +204,15 @@ INLINE halves angle_of_lanes(halves up, halves across) {
     words x = AS(uint, widen(across));
     words a = min(AS(uint, widen(up_size)), infinity), b = min(x & 0x7fffffffu, infinity);
     floats q = AS(float, min(a, b)) / AS(float, max(max(a, b), zero)), s = q * q;
-    // A minimax fit of atan(q) / q on [0, 1], with an error of 3. The division adds 6, and the other roundings 2.
+    // A minimax fit of atan(q) / q on [0, 1], with an error of 3. The division adds 6, and other roundings 3.8.
     floats p = horner(horner(horner((floats)-0.00482297502f, s, 0.024735773f), s, -0.0602057427f), s, 0.0996867195f);
     p = horner(horner(horner(horner(p, s, -0.140414059f), s, 0.199742287f), s, -0.333323926f), s, 1.0f) * q;
     p = AS(int, a) > AS(int, b) ? M_PI_2_F - p : p;
     p = AS(int, x) < 0 ? M_PI_F - p : p;
-    // x86 rounds its division correctly. Zeros and infinities give multiples of pi / 4, 37 ulp or more from a midpoint.
-    const int margin = NATIVE_X86 ? 6 : 11;
-    halves size = max(up_size, across_size) > HALF_INFINITY ? (halves)HALF_NAN : estimate(p, (ints)margin);
+    // On x86 the division adds only 1. Zeros and infinities give multiples of pi / 4, which are never in doubt.
+    const float margin = NATIVE_X86 ? 8 * ERROR_UNIT : 14 * ERROR_UNIT;
+    halves size = estimate(p * (1 - margin), p * (1 + margin));
+    size = max(up_size, across_size) > HALF_INFINITY ? (halves)HALF_NAN : size;
     return settled(size, up, across, false) | (up & HALF_SIGN);
 }
 

@@ -21,7 +21,8 @@ INLINE halves draw(ulong seed, ulong counter) {
 }
 #else
 INLINE halves draw(ulong seed, ulong counter) {
-    uint4 first = halfcl_philox_(seed, counter & COUNTER_MASK), second = halfcl_philox_(seed, (counter + 1) & COUNTER_MASK);
+    uint4 first = halfcl_philox_(seed, counter & COUNTER_MASK);
+    uint4 second = halfcl_philox_(seed, (counter + 1) & COUNTER_MASK);
     return CONVERT(ushort, WIDE(halfcl_fraction)((words)(first, second)));
 }
 #endif
