@@ -346,7 +346,8 @@ halfcl_status halfcl_cast(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * Rounds `n` floats on the host and uploads them as halves. It waits until they are in the buffer.
+ * Rounds `n` floats of the host to half, and waits until they are in the buffer. Other threads and kernels may use the
+ * rest of the buffer meanwhile.
  */
 halfcl_status halfcl_write_floats(halfcl_handle handle,
                                   size_t n,
@@ -359,7 +360,7 @@ halfcl_status halfcl_write_floats(halfcl_handle handle,
                                   cl_event *event);
 
 /**
- * Downloads `n` halves, waits for them and widens them on the host.
+ * Widens `n` halves to floats on the host, and waits for them. Any number of threads may read the same ones.
  */
 halfcl_status halfcl_read_floats(halfcl_handle handle,
                                  size_t n,

@@ -10,6 +10,7 @@ mod level3;
 mod operand;
 mod overlap;
 mod reductions;
+mod transfers;
 
 pub use crate::device::sys::{CallerBuffer, Event, Queue};
 pub use crate::device::{Call, Handle};
@@ -23,3 +24,4 @@ pub use level1::*;
 pub use level2::*;
 pub use level3::*;
 pub use reductions::*;
+pub(crate) use transfers::*;

@@ -15,6 +15,14 @@ pub fn with_default_state<T>(work: impl FnOnce() -> T) -> T {
     apart(work)
 }
 
+/// Whether this thread may trap on a floating-point exception. Where that cannot be told, it may.
+pub fn has_traps() -> bool {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    return state::Saved::enter().has_traps();
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    true
+}
+
 /// `fegetenv` and `fesetenv` would take longer than converting a thousand floats, so only what differs is set.
 #[cfg(target_arch = "x86_64")]
 mod state {
@@ -76,6 +84,11 @@ mod state {
             caller.change_to(&Registers { sse, x87_control: X87_DEFAULT, x87_flags });
             Self(caller)
         }
+
+        /// The default masks every exception.
+        pub fn has_traps(&self) -> bool {
+            self.0.sse & SSE_DEFAULT != SSE_DEFAULT
+        }
     }
 
     impl Drop for Saved {
@@ -105,6 +118,11 @@ mod state {
                      options(nostack));
             }
             Self { control, flags }
+        }
+
+        pub fn has_traps(&self) -> bool {
+            const TRAP_ENABLES: u64 = 0x9f00;
+            self.control & TRAP_ENABLES != 0
         }
     }
 

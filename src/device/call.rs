@@ -67,6 +67,10 @@ impl<'a> Call<'a> {
         self.handle.programs.profile
     }
 
+    pub fn is_on_processor(&self) -> bool {
+        self.handle.programs.info.is_cpu
+    }
+
     pub fn compute_units(&self) -> i64 {
         self.handle.programs.info.compute_units
     }

@@ -4,7 +4,7 @@ use super::arguments::*;
 use super::enums::*;
 use super::handle::halfcl_handle;
 use super::rounding::halfcl_rounding;
-use super::routine::{enqueue, with_events};
+use super::routine::{block, enqueue};
 use crate::api;
 use crate::error::*;
 
@@ -26,7 +26,8 @@ pub unsafe extern "C" fn halfcl_cast(
     }
 }
 
-/// Rounds `n` floats on the host and uploads them as halves. It waits until they are in the buffer.
+/// Rounds `n` floats of the host to half, and waits until they are in the buffer. Other threads and kernels may use the
+/// rest of the buffer meanwhile.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_write_floats(
     handle: halfcl_handle, n: usize, src: *const f32, dst: cl_mem, dst_offset: usize, mode: halfcl_rounding,
@@ -34,20 +35,13 @@ pub unsafe extern "C" fn halfcl_write_floats(
 ) -> halfcl_status {
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
-        with_events("write_floats", handle, (num_events, wait_list, event), |call, wait_list, with_event| {
-            api::write_floats(
-                call,
-                array("src", src, n)?,
-                at(dst, dst_offset),
-                rounding_of(mode)?,
-                wait_list,
-                with_event,
-            )
+        block("write_floats", handle, (num_events, wait_list, event), |blocking| {
+            blocking.write_floats(array("src", src, n)?, at(dst, dst_offset), rounding_of(mode)?)
         })
     }
 }
 
-/// Downloads `n` halves, waits for them and widens them on the host.
+/// Widens `n` halves to floats on the host, and waits for them. Any number of threads may read the same ones.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_read_floats(
     handle: halfcl_handle, n: usize, src: cl_mem, src_offset: usize, dst: *mut f32, num_events: cl_uint,
@@ -55,8 +49,8 @@ pub unsafe extern "C" fn halfcl_read_floats(
 ) -> halfcl_status {
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
-        with_events("read_floats", handle, (num_events, wait_list, event), |call, wait_list, with_event| {
-            api::read_floats(call, at(src, src_offset), array_mut("dst", dst, n)?, wait_list, with_event)
+        block("read_floats", handle, (num_events, wait_list, event), |blocking| {
+            blocking.read_floats(at(src, src_offset), array_mut("dst", dst, n)?)
         })
     }
 }

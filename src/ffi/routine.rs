@@ -5,6 +5,8 @@ use std::ptr::null_mut;
 use super::arguments::array;
 use super::boundary::export;
 use super::handle::{borrow, halfcl_handle};
+use crate::api::Blocking;
+use crate::convert::guard::has_traps;
 use crate::device::Call;
 use crate::device::sys::{Event, cl_event, cl_uint};
 use crate::error::*;
@@ -12,10 +14,10 @@ use crate::error::*;
 /// The last three arguments of a device routine.
 pub(super) type Events = (cl_uint, *const cl_event, *mut cl_event);
 
-/// Runs a device routine that enqueues by itself. `work` gets the wait list, and whether an event is wanted.
-pub(super) unsafe fn with_events(
+/// `work` gets the wait list, and whether an event is wanted.
+unsafe fn with_events(
     routine: &str, handle: halfcl_handle, (num_events, wait_list, event): Events,
-    work: impl FnOnce(Call, &[cl_event], bool) -> Result<Option<Event>>,
+    work: impl for<'a> FnOnce(Call<'a>, &'a [cl_event], bool) -> Result<Option<Event>>,
 ) -> halfcl_status {
     let mut made = None;
     let status = export(routine, || {
@@ -43,6 +45,19 @@ pub(super) unsafe fn enqueue(
         with_events(routine, handle, events, |mut call, wait_list, with_event| {
             plan(&mut call)?;
             call.submit(wait_list, with_event)
+        })
+    }
+}
+
+/// Runs a device routine that waits.
+pub(super) unsafe fn block(
+    routine: &str, handle: halfcl_handle, events: Events, work: impl FnOnce(Blocking) -> Result<Option<Event>>,
+) -> halfcl_status {
+    let has_traps = has_traps();
+    // SAFETY: the caller's promises are passed on.
+    unsafe {
+        with_events(routine, handle, events, |call, wait_list, with_event| {
+            work(Blocking { call, wait_list, with_event, has_traps })
         })
     }
 }

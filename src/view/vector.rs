@@ -55,6 +55,12 @@ impl Vector {
         if self.len < 0 { 0 } else { self.ty.bytes() }
     }
 
+    /// The vector without its first `count` elements.
+    pub fn after(self, count: i64) -> Self {
+        assert!((0..=self.len).contains(&count));
+        Self { first: self.first + count * self.inc, len: self.len - count, ..self }
+    }
+
     pub fn reversed(self) -> Self {
         Self { first: self.first + (self.len - 1) * self.inc, inc: -self.inc, ..self }
     }

@@ -38,6 +38,17 @@ static void run_everything(halfcl_handle h) {
     }
 }
 
+/* Long enough that a kernel would convert it, were there no traps. */
+static void transfer_what_overflows(halfcl_handle h) {
+    enum { N = 1 << 18 };
+    static float floats[N];
+    for (int i = 0; i < N; i++) floats[i] = 1e10f;
+    cl_mem halves = new_buffer(halfcl_context(h), N * sizeof(cl_half), NULL);
+    CHECK(halfcl_write_floats(h, N, floats, halves, 0, HALFCL_ROUND_NEAREST, 0, NULL, NULL));
+    CHECK(halfcl_read_floats(h, N, halves, 0, floats, 0, NULL, NULL));
+    REQUIRE(isinf(floats[N - 1]), "a transfer that overflows");
+}
+
 static double binary(halfcl_binary_op op, double x, double y) {
     const double results[] = {x + y, x - y, x * y, x / y, 0, 0, pow(x, y), atan2(x, y)};
     return results[op - HALFCL_BINARY_ADD];
@@ -165,6 +176,7 @@ int main(int argc, char **argv) {
     } else {
         feenableexcept(TRAPS);
         convert_on_host();
+        transfer_what_overflows(h);
         run_everything(h);
         run_extremes(h);
         REQUIRE(fegetexcept() == TRAPS, "the caller's traps");

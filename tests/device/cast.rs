@@ -1,5 +1,6 @@
 //! Conversion on the device, and the transfers.
 
+use cl3::memory::{CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY};
 use halfcl::ffi::*;
 
 use crate::harness::{Device, on_each_profile};
@@ -74,6 +75,21 @@ fn floats_go_to_a_half_buffer_and_back() {
             run!(d, halfcl_read_floats(n, { halves }, back.as_mut_ptr()));
             halves.expect("read_floats", |i| back[i].into());
             assert_eq!(back[n], 0.5);
+        }
+    });
+}
+
+#[test]
+fn long_transfers_take_any_alignment_and_buffers_that_kernels_may_not_touch() {
+    on_each_profile(|d| {
+        let n = 70_001;
+        let floats: Vec<f32> = (0..n + 1024).map(|i| (i % 2039) as f32).collect();
+        let to_a_page = floats.as_ptr().align_offset(4096);
+        for (flags, first) in [(0, to_a_page), (0, to_a_page + 1), (CL_MEM_READ_ONLY, 0), (CL_MEM_WRITE_ONLY, 0)] {
+            let (halves, mut back) = (d.empty_buffer(flags, 2 * (n + 3)), vec![-1f32; n + 2]);
+            run!(d, halfcl_write_floats(n, floats[first..].as_ptr(), halves.0, 3, HALFCL_ROUND_NEAREST));
+            run!(d, halfcl_read_floats(n, halves.0, 3, back[1..].as_mut_ptr()));
+            assert!(back == [&[-1.0], &floats[first..][..n], &[-1.0]].concat(), "flags {flags}, from {first}");
         }
     });
 }

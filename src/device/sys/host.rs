@@ -1,14 +1,68 @@
-//! The host's way to a buffer's halves, through memory of its own.
+//! The host's two ways to a buffer's halves: through memory of its own, or by lending its floats to a kernel.
 //!
-//! A mapping would save a copy on a processor, but no kernel may use any part of a buffer that is mapped for writing,
-//! and on PoCL two threads that map one region unmap each other's.
+//! Neither maps the caller's buffer. No kernel may use any part of a buffer that is mapped for writing, and on PoCL
+//! two threads that map one region unmap each other's.
 
 use std::ops::Range;
+use std::ptr::{null, null_mut};
 
-use opencl3::command_queue as queue;
+use opencl3::{command_queue as queue, memory};
 
-use super::{Access, Event, Named, Queue, cl_event, cl_mem, list};
+use super::{Access, Buffer, Context, Event, Named, Queue, cl_event, cl_mem, list};
 use crate::error::*;
+
+/// Waits, and tells whether the command is known to be over, for better or worse.
+fn comes_to_an_end(event: &Event) -> bool {
+    event.wait().is_ok() || matches!(event.stages_left(), Ok(..=0))
+}
+
+/// Floats on the host that a kernel reads or writes.
+pub enum HostFloats<'a> {
+    Source(&'a [f32]),
+    Destination(&'a mut [f32]),
+}
+
+impl HostFloats<'_> {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Source(floats) => floats.len(),
+            Self::Destination(floats) => floats.len(),
+        }
+    }
+
+    /// Gives `enqueue` the floats as a buffer for one launch, and waits until they are the host's again.
+    pub fn lend(self, context: &Context, on: &Queue, enqueue: impl FnOnce(cl_mem) -> Result<Event>) -> Result<()> {
+        let bytes = self.len() * size_of::<f32>();
+        let (access, host) = match self {
+            Self::Source(floats) => (memory::CL_MEM_READ_ONLY, floats.as_ptr().cast_mut().cast()),
+            Self::Destination(floats) => (memory::CL_MEM_READ_WRITE, floats.as_mut_ptr().cast()),
+        };
+        // SAFETY: the floats are borrowed until the commands on them have ended, and a source is never written.
+        let buffer = unsafe { memory::create_buffer(context.0, access | memory::CL_MEM_USE_HOST_PTR, bytes, host) };
+        let buffer = Buffer(buffer.named("clCreateBuffer")?);
+        let wait = |event: Event| {
+            event.wait().inspect_err(|_| {
+                if !comes_to_an_end(&event) {
+                    let _ = on.finish();
+                }
+            })
+        };
+        wait(enqueue(buffer.0)?)?;
+        if access == memory::CL_MEM_READ_ONLY {
+            return Ok(());
+        }
+        // A driver may have worked on a copy, which a mapping brings back. Reading the buffer into its own memory
+        // would too, but Intel's runtime then copies in any case. A blocking map waits for the whole queue on PoCL.
+        let (mut mapped, reading) = (null_mut(), memory::CL_MAP_READ);
+        // SAFETY: as above, and nobody else knows the buffer.
+        unsafe {
+            let map = queue::enqueue_map_buffer(on.0, buffer.0, 0, reading, 0, bytes, &mut mapped, 0, null());
+            let outcome = wait(Event(map.named("clEnqueueMapBuffer")?));
+            let unmap = queue::enqueue_unmap_mem_object(on.0, buffer.0, mapped, 0, null());
+            wait(Event(unmap.named("clEnqueueUnmapMemObject")?)).and(outcome)
+        }
+    }
+}
 
 /// Halves on the host that the driver moves to or from a buffer in the background.
 pub struct Staging {
@@ -59,8 +113,7 @@ impl Staging {
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        let ended = |event: &Event| event.wait().is_ok() || matches!(event.stages_left(), Ok(..=0));
-        if !self.last_move.as_ref().is_none_or(ended) {
+        if !self.last_move.as_ref().is_none_or(comes_to_an_end) {
             // The driver cannot say that it is done with the memory, so it keeps it.
             std::mem::forget(std::mem::take(&mut self.halves));
         }

@@ -19,7 +19,7 @@ use opencl3::{command_queue as queue, device, event, kernel, memory, program};
 use crate::error::*;
 pub use caller::{Access, BufferInfo, CallerBuffer, Place};
 pub use devices::{Device, DeviceInfo};
-pub use host::Staging;
+pub use host::{HostFloats, Staging};
 
 /// The name of one of OpenCL's error codes.
 pub fn status_name(status: cl_int) -> &'static str {
