@@ -71,6 +71,8 @@ static void run_extremes(halfcl_handle h) {
             n += fabs(binary(op, halfcl_to_double(xs[n]), halfcl_to_double(ys[n]))) <= 65504;
         }
         fesetenv(&trapping);
+        /* The power that comes nearest to overflow: 47.84375^2.8671875 is 65519.994. */
+        if (op == HALFCL_BINARY_POW) xs[0] = 0x51fb, ys[0] = 0x41bc;
         cl_mem x = new_buffer(halfcl_context(h), sizeof xs, xs), y = new_buffer(halfcl_context(h), sizeof ys, ys);
         CHECK(halfcl_binary(h, op, n, x, 0, 1, y, 0, 1, out, 0, 1, 0, NULL, NULL));
         for (halfcl_unary_op unary = HALFCL_UNARY_NEG; unary <= HALFCL_UNARY_SOFTPLUS; unary++)
