@@ -1,4 +1,5 @@
-/* The buffers that halfcl makes for itself, seen through the layer: copies of overlapped inputs, and scratch. */
+/* The buffers that halfcl makes for itself, seen through the layer: copies of overlapped inputs, scratch, and the
+ * floats of a long transfer. */
 #define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
 #include <time.h>
@@ -71,7 +72,9 @@ static bool ends_soon(cl_event event) {
 
 /* A product and a solve. The solve needs scratch for its unknowns, whatever the product does. */
 static void with_scratch(halfcl_handle h, cl_uint count, const cl_event *after, cl_event *done) {
-    cl_mem a = zeros(64), c = zeros(64);
+    static cl_mem a;
+    if (!a) a = zeros(64);
+    cl_mem c = zeros(64);
     cl_event product;
     CHECK(halfcl_gemm(h, ROWS, PLAIN, PLAIN, 8, 8, 8, 1, a, 0, 8, a, 0, 8, 0, c, 0, 8, count, after, &product));
     CHECK(halfcl_trsv(h, ROWS, HALFCL_LOWER, PLAIN, HALFCL_UNIT, 8, a, 0, 8, c, 0, 1, 1, &product, done));
@@ -127,6 +130,25 @@ static void oversized_scratch_goes_at_the_next_smaller_call(void) {
     halfcl_destroy(h);
 }
 
+static void long_transfers_survive_each_failure(void) {
+    enum { N = 100000 };
+    static float floats[N];
+    halfcl_handle h = new_handle(context, device, true);
+    cl_mem halves = zeros(N);
+    for (int reads = 0; reads < 2; reads++) /* The first round, with no failure, builds the kernel. */
+        for (int nth = 0, has_failed = true; has_failed; nth++) {
+            const long references = layer->references;
+            layer->countdown = nth;
+            const halfcl_status status = reads
+                                             ? halfcl_read_floats(h, N, halves, 0, floats, NO_EVENTS)
+                                             : halfcl_write_floats(h, N, floats, halves, 0, HALFCL_ROUND_UP, NO_EVENTS);
+            has_failed = layer->countdown == 0, layer->countdown = 0;
+            REQUIRE(status == (nth && has_failed ? INJECTED : HALFCL_SUCCESS), "the status");
+            REQUIRE(!nth || layer->references == references, layer->failed);
+        }
+    halfcl_destroy(h);
+}
+
 int main(void) {
     layer = dlsym(dlopen(getenv("OPENCL_DYLIB_PATH"), RTLD_NOW), "layer");
     REQUIRE(layer, "OPENCL_DYLIB_PATH");
@@ -134,6 +156,7 @@ int main(void) {
     /* Keeps the programs for the others. */
     new_handle(context, device, false);
     only_an_input_that_is_overwritten_is_copied();
+    long_transfers_survive_each_failure();
     a_call_runs_while_unrelated_ones_are_held_back();
     oversized_scratch_goes_at_the_next_smaller_call();
     queued_calls_share_their_scratch(false, 0, 70L * MIB);

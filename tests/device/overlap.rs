@@ -122,7 +122,8 @@ const ROUTINES: &[Routine] = &routines! { |t, x, y, z, a, b, c, at|
     halfcl_had(t.len, 2.0, [x], [y], t.beta, [z]);
     halfcl_unary(HALFCL_UNARY_EXP, t.len, [x], [z]);
     halfcl_binary(HALFCL_BINARY_DIV, t.len, [x], [y], [z]);
-    halfcl_axpy_batched(t.n, SCALARS.as_ptr(), x.buffer.0, at[0].as_ptr(), x.step, z.buffer.0, at[2].as_ptr(), z.step, 3);
+    halfcl_axpy_batched(t.n, SCALARS.as_ptr(), x.buffer.0, at[0].as_ptr(), x.step, z.buffer.0, at[2].as_ptr(),
+        z.step, 3);
     halfcl_dot(t.len, [x], [y], F16, {z});
     halfcl_dot_ex(t.len, F16, [x], F16, [y], F32, {z.wide()});
     halfcl_sum(t.len, [x], F16, {z});
@@ -155,7 +156,8 @@ const ROUTINES: &[Routine] = &routines! { |t, x, y, z, a, b, c, at|
     halfcl_gemm_strided_batched(t.layout, t.trans[0], t.trans[1], t.m, t.n, t.k, 2.0, F16, [a], t.stride[0], F16, [b],
         t.stride[1], t.beta, F16, [c], t.stride[2], 3);
     halfcl_gemm_batched(t.layout, t.trans[0], t.trans[1], t.m, t.n, t.k, SCALARS.as_ptr(), a.buffer.0, at[0].as_ptr(),
-        a.step as _, b.buffer.0, at[1].as_ptr(), b.step as _, SCALARS.as_ptr(), c.buffer.0, at[2].as_ptr(), c.step as _, 3);
+        a.step as _, b.buffer.0, at[1].as_ptr(), b.step as _, SCALARS.as_ptr(), c.buffer.0, at[2].as_ptr(),
+        c.step as _, 3);
     halfcl_symm(t.layout, t.side, t.uplo, t.m, t.n, 2.0, [a], [b], t.beta, [c]);
     halfcl_syrk(t.layout, t.uplo, t.trans[0], t.n, t.k, 2.0, [a], t.beta, [c]);
     halfcl_syr2k(t.layout, t.uplo, t.trans[0], t.n, t.k, 2.0, [a], [b], t.beta, [c]);
