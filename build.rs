@@ -15,6 +15,7 @@ const DEVICE_SOURCES: &[&str] = &[
     "ffi/conv",
     "ffi/extensions",
     "ffi/elementwise",
+    "ffi/descriptors",
 ];
 
 fn variable(name: &str) -> String {

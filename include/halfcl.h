@@ -61,6 +61,11 @@
  */
 #define HALFCL_FAMILY_ELEMENTWISE 16
 
+/**
+ * The most axes that a tensor can have.
+ */
+#define HALFCL_MAX_RANK 8
+
 typedef struct halfcl_handle_s halfcl_handle_s;
 
 /**
@@ -139,6 +144,42 @@ typedef int32_t halfcl_unary_op;
  */
 typedef int32_t halfcl_binary_op;
 
+/**
+ * A strided view of a buffer: element (i, j, ...) is at `offset` + i `strides[0]` + j `strides[1]` + ... So
+ * transposing, slicing, reversing and broadcasting copy nothing. It may have at most 2^40 elements.
+ *
+ * The output of a `halfcl_tensor_` routine is its last tensor, and may not repeat an element. Inputs broadcast as in
+ * NumPy, aligned at their last axis. Unless a routine says otherwise, values are `HALFCL_F16`, `HALFCL_BF16` or
+ * `HALFCL_F32` in any mixture, and are computed on in float and rounded once.
+ */
+typedef struct {
+  cl_mem buffer;
+  /**
+   * Of element (0, ..., 0), in elements.
+   */
+  size_t offset;
+  halfcl_type type;
+  /**
+   * 0 is one element.
+   */
+  uint32_t rank;
+  size_t shape[HALFCL_MAX_RANK];
+  /**
+   * In elements, of any sign; 0 repeats an input.
+   */
+  ptrdiff_t strides[HALFCL_MAX_RANK];
+} halfcl_tensor;
+
+/**
+ * An operation of `halfcl_tensor_reduce`.
+ */
+typedef int32_t halfcl_reduce_op;
+
+/**
+ * A normalisation of `halfcl_tensor_normalize`.
+ */
+typedef int32_t halfcl_norm;
+
 #define HALFCL_ROW_MAJOR 101
 
 #define HALFCL_COL_MAJOR 102
@@ -179,6 +220,14 @@ typedef int32_t halfcl_binary_op;
 #define HALFCL_U32 205
 
 #define HALFCL_U64 206
+
+#define HALFCL_I8 207
+
+#define HALFCL_U8 208
+
+#define HALFCL_I32 209
+
+#define HALFCL_I64 210
 
 #define HALFCL_UNARY_NEG 301
 
@@ -256,6 +305,11 @@ typedef int32_t halfcl_binary_op;
  */
 #define HALFCL_UNARY_SOFTPLUS 326
 
+/**
+ * x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2
+ */
+#define HALFCL_UNARY_GELU_TANH 327
+
 #define HALFCL_BINARY_ADD 401
 
 #define HALFCL_BINARY_SUB 402
@@ -280,6 +334,51 @@ typedef int32_t halfcl_binary_op;
  * C's atan2(x, y).
  */
 #define HALFCL_BINARY_ATAN2 408
+
+#define HALFCL_REDUCE_SUM 501
+
+#define HALFCL_REDUCE_MEAN 502
+
+/**
+ * Like `HALFCL_REDUCE_MIN`, it passes a NaN on and puts -0 below +0.
+ */
+#define HALFCL_REDUCE_MAX 503
+
+#define HALFCL_REDUCE_MIN 504
+
+/**
+ * The sum of magnitudes.
+ */
+#define HALFCL_REDUCE_L1 505
+
+/**
+ * The square root of the sum of squares.
+ */
+#define HALFCL_REDUCE_L2 506
+
+#define HALFCL_REDUCE_SUM_SQUARES 507
+
+/**
+ * The logarithm of the sum of exp(x), without overflow.
+ */
+#define HALFCL_REDUCE_LOG_SUM_EXP 508
+
+/**
+ * The index that `halfcl_argmax` gives. Over several axes it counts in row-major order.
+ */
+#define HALFCL_REDUCE_ARGMAX 509
+
+#define HALFCL_REDUCE_ARGMIN 510
+
+/**
+ * (x - mean) / sqrt(variance + epsilon), where the variance divides by n.
+ */
+#define HALFCL_NORM_LAYER 601
+
+/**
+ * x / sqrt(mean of the squares + epsilon)
+ */
+#define HALFCL_NORM_RMS 602
 
 #ifdef __cplusplus
 extern "C" {
@@ -1399,6 +1498,12 @@ halfcl_status halfcl_random_uniform(halfcl_handle handle,
  * The text of `halfcl_device.h`, to put before the source of a kernel that uses it.
  */
 const char *halfcl_device_source(void);
+
+/**
+ * A row-major tensor without gaps. With a rank over 8 it reads no shape, and every routine refuses the result; so
+ * they do if `shape` is NULL and `rank` is not 0.
+ */
+halfcl_tensor halfcl_dense(cl_mem buffer, size_t offset, halfcl_type type, uint32_t rank, const size_t *shape);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -114,6 +114,11 @@ typedef int32_t halfcl_rounding;
 #define HALFCL_INTERNAL_ERROR -3017
 
 /**
+ * A tensor's rank, shape or axis does not suit the routine or the other tensors.
+ */
+#define HALFCL_INVALID_SHAPE -3018
+
+/**
  * To the nearest, ties to even.
  */
 #define HALFCL_ROUND_NEAREST 0

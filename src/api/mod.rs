@@ -10,6 +10,7 @@ mod level3;
 mod operand;
 mod overlap;
 mod reductions;
+pub mod tensor;
 mod transfers;
 
 pub use crate::device::sys::{CallerBuffer, Event, Queue};

@@ -28,6 +28,7 @@ pub fn describe(status: halfcl_status) -> Option<&'static CStr> {
         HALFCL_INVALID_SETTING => c"invalid environment variable",
         HALFCL_OUT_OF_MEMORY => c"out of host memory",
         HALFCL_INTERNAL_ERROR => c"internal error",
+        HALFCL_INVALID_SHAPE => c"a tensor's shape does not fit",
         _ => return None,
     })
 }

@@ -40,3 +40,5 @@ pub const HALFCL_INVALID_SETTING: halfcl_status = -3015;
 pub const HALFCL_OUT_OF_MEMORY: halfcl_status = -3016;
 /// A fault in halfcl itself. Please report it with the text of `halfcl_last_error`.
 pub const HALFCL_INTERNAL_ERROR: halfcl_status = -3017;
+/// A tensor's rank, shape or axis does not suit the routine or the other tensors.
+pub const HALFCL_INVALID_SHAPE: halfcl_status = -3018;

@@ -40,6 +40,10 @@ pub const HALFCL_F32: halfcl_type = 203;
 pub const HALFCL_F64: halfcl_type = 204;
 pub const HALFCL_U32: halfcl_type = 205;
 pub const HALFCL_U64: halfcl_type = 206;
+pub const HALFCL_I8: halfcl_type = 207;
+pub const HALFCL_U8: halfcl_type = 208;
+pub const HALFCL_I32: halfcl_type = 209;
+pub const HALFCL_I64: halfcl_type = 210;
 
 /// An operation of `halfcl_unary`.
 pub type halfcl_unary_op = i32;
@@ -77,6 +81,8 @@ pub const HALFCL_UNARY_GELU: halfcl_unary_op = 324;
 pub const HALFCL_UNARY_SILU: halfcl_unary_op = 325;
 /// log(1 + exp(x))
 pub const HALFCL_UNARY_SOFTPLUS: halfcl_unary_op = 326;
+/// x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2
+pub const HALFCL_UNARY_GELU_TANH: halfcl_unary_op = 327;
 
 /// An operation of `halfcl_binary`.
 pub type halfcl_binary_op = i32;
@@ -91,3 +97,28 @@ pub const HALFCL_BINARY_MAX: halfcl_binary_op = 406;
 pub const HALFCL_BINARY_POW: halfcl_binary_op = 407;
 /// C's atan2(x, y).
 pub const HALFCL_BINARY_ATAN2: halfcl_binary_op = 408;
+
+/// An operation of `halfcl_tensor_reduce`.
+pub type halfcl_reduce_op = i32;
+pub const HALFCL_REDUCE_SUM: halfcl_reduce_op = 501;
+pub const HALFCL_REDUCE_MEAN: halfcl_reduce_op = 502;
+/// Like `HALFCL_REDUCE_MIN`, it passes a NaN on and puts -0 below +0.
+pub const HALFCL_REDUCE_MAX: halfcl_reduce_op = 503;
+pub const HALFCL_REDUCE_MIN: halfcl_reduce_op = 504;
+/// The sum of magnitudes.
+pub const HALFCL_REDUCE_L1: halfcl_reduce_op = 505;
+/// The square root of the sum of squares.
+pub const HALFCL_REDUCE_L2: halfcl_reduce_op = 506;
+pub const HALFCL_REDUCE_SUM_SQUARES: halfcl_reduce_op = 507;
+/// The logarithm of the sum of exp(x), without overflow.
+pub const HALFCL_REDUCE_LOG_SUM_EXP: halfcl_reduce_op = 508;
+/// The index that `halfcl_argmax` gives. Over several axes it counts in row-major order.
+pub const HALFCL_REDUCE_ARGMAX: halfcl_reduce_op = 509;
+pub const HALFCL_REDUCE_ARGMIN: halfcl_reduce_op = 510;
+
+/// A normalisation of `halfcl_tensor_normalize`.
+pub type halfcl_norm = i32;
+/// (x - mean) / sqrt(variance + epsilon), where the variance divides by n.
+pub const HALFCL_NORM_LAYER: halfcl_norm = 601;
+/// x / sqrt(mean of the squares + epsilon)
+pub const HALFCL_NORM_RMS: halfcl_norm = 602;

@@ -1,9 +1,11 @@
-//! Checked views of device memory. A [`Vector`] or [`Matrix`] comes only from a [`Region`] that holds it, so an
-//! engine cannot be handed an unchecked one. Nothing here calls OpenCL.
+//! Checked views of device memory. A [`Vector`], [`Matrix`] or [`Tensor`] comes only from a [`Region`] that holds
+//! it, so an engine cannot be handed an unchecked one. Nothing here calls OpenCL.
 
 mod elements;
 mod matrix;
 mod overlap;
+mod tensor;
+mod tensor_overlap;
 mod vector;
 
 use std::ffi::c_void;
@@ -11,6 +13,7 @@ use std::ffi::c_void;
 use crate::error::*;
 pub use elements::{Elements, Members, View};
 pub use matrix::{Layout, Matrix, Shape, Storage, Triangle};
+pub use tensor::{MAX_RANK, Tensor, checked_rank};
 pub use vector::Vector;
 
 /// The largest size of any dimension. It keeps index arithmetic far from overflow, on the host and in kernels.
@@ -49,17 +52,23 @@ pub enum Type {
     F64,
     U32,
     U64,
+    I8,
+    U8,
+    I32,
+    I64,
 }
 
 impl Type {
     /// In the order of `halfcl_type`.
-    pub const ALL: [Self; 6] = [Self::F16, Self::BF16, Self::F32, Self::F64, Self::U32, Self::U64];
+    pub const ALL: [Self; 10] =
+        [Self::F16, Self::BF16, Self::F32, Self::F64, Self::U32, Self::U64, Self::I8, Self::U8, Self::I32, Self::I64];
 
     pub fn bytes(self) -> i64 {
         match self {
+            Self::I8 | Self::U8 => 1,
             Self::F16 | Self::BF16 => 2,
-            Self::F32 | Self::U32 => 4,
-            Self::F64 | Self::U64 => 8,
+            Self::F32 | Self::U32 | Self::I32 => 4,
+            Self::F64 | Self::U64 | Self::I64 => 8,
         }
     }
 }
