@@ -12,6 +12,7 @@ pub mod convert;
 mod device;
 mod error;
 pub mod ffi;
+mod kernel_struct;
 mod ops;
 mod view;
 

@@ -5,7 +5,7 @@ use super::operand::*;
 use crate::device::Call;
 use crate::error::Result;
 pub use crate::ops::conv::Conv;
-use crate::ops::{product, update};
+use crate::ops::{conv, product::Product};
 use crate::view::Matrix;
 
 /// `count` row-major matrices with no gaps.
@@ -17,13 +17,13 @@ pub fn im2col(call: &mut Call, conv: Conv, image: At, patches: At) -> Result<()>
     let image = dense(call, ("image", Read), 1, conv.image_size(), image)?;
     let patches = dense(call, ("patches", Write), 1, conv.patches_size(), patches)?;
     let image = image.read_before(call, &patches)?;
-    update::im2col(call, conv, image, patches.view)
+    conv::im2col(call, conv, image, patches.view)
 }
 
 pub fn col2im(call: &mut Call, conv: Conv, patches: At, image: At) -> Result<()> {
     let image = dense(call, ("image", ReadWrite), 1, conv.image_size(), image)?;
     let patches = dense(call, ("patches", Read), 1, conv.patches_size(), patches)?.read_before(call, &image)?;
-    update::col2im(call, conv, patches, image.view)
+    conv::col2im(call, conv, patches, image.view)
 }
 
 pub fn convgemm(
@@ -35,5 +35,5 @@ pub fn convgemm(
     let kernels = dense(call, ("kernels", Read), 1, [num_kernels, taps], kernels)?;
     let result = dense(call, ("result", Write), count, [num_kernels, positions], result)?;
     let factors = [kernels.read_before(call, &result)?, images.read_before(call, &result)?];
-    product::convolve(call, conv, count, factors, result.view)
+    Product::convolution(conv, count, factors, result.view).run(call)
 }

@@ -4,8 +4,9 @@ use super::arguments::*;
 use super::operand::*;
 use crate::device::Call;
 use crate::error::Result;
-use crate::ops::product::{Product, Triangular, multiply_triangular};
+use crate::ops::product::Product;
 use crate::ops::solve::solve;
+use crate::ops::triangular::{Triangular, multiply_triangular};
 use crate::ops::update::rank_update;
 use crate::view::{Layout, Matrix, View};
 

@@ -6,8 +6,9 @@ use super::operand::*;
 use crate::device::Call;
 use crate::error::Result;
 use crate::ops::batch::{Batch, Member};
-use crate::ops::product::{Product, Triangular, multiply_triangular};
+use crate::ops::product::Product;
 use crate::ops::solve::solve;
+use crate::ops::triangular::{Triangular, multiply_triangular};
 use crate::ops::update;
 use crate::view::{Layout, Matrix, Members};
 

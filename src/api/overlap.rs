@@ -18,21 +18,21 @@ pub(super) trait Input: View {
 
 impl Input for Vector {
     fn storage(&self) -> (Memory, Type) {
-        (self.memory, self.ty)
+        (self.memory(), self.ty())
     }
 
     fn packed(self, call: &mut Call) -> Result<Option<Self>> {
-        if self.inc == 0 {
+        if self.inc() == 0 {
             return Ok(None);
         }
-        let copy = call.temporary(self.ty, self.len)?.vector(self.len, 1)?;
+        let copy = call.temporary(self.ty(), self.len())?.vector(self.len(), 1)?;
         blas::cast(call, self, copy, Rounding::Nearest).and(Ok(Some(copy)))
     }
 }
 
 impl Input for Matrix {
     fn storage(&self) -> (Memory, Type) {
-        (self.memory, self.ty)
+        (self.memory(), self.ty())
     }
 
     fn packed(self, call: &mut Call) -> Result<Option<Self>> {
@@ -40,8 +40,8 @@ impl Input for Matrix {
             return Ok(None);
         }
         let (rows, cols) = (self.rows(), self.cols());
-        let (layout, ld) = if self.by_columns { (Layout::ColMajor, rows) } else { (Layout::RowMajor, cols) };
-        let copy = call.temporary(self.ty, rows * cols)?.matrix(layout, rows, cols, ld as usize)?;
+        let (layout, ld) = if self.by_columns() { (Layout::ColMajor, rows) } else { (Layout::RowMajor, cols) };
+        let copy = call.temporary(self.ty(), rows * cols)?.matrix(layout, rows, cols, ld as usize)?;
         update::copy(call, 1.0, self, copy).and(Ok(Some(copy)))
     }
 }
@@ -85,7 +85,7 @@ impl<V: Input> Operand<'_, V> {
 impl Operand<'_, Vector> {
     /// Whether element i of one is element i of the other.
     fn is(&self, other: &Operand<Vector>) -> bool {
-        self.view.inc == other.view.inc && self.lies_on(other)
+        self.view.inc() == other.view.inc() && self.lies_on(other)
     }
 
     /// For a routine that works element by element, and so may also write exactly on its input. `alpha` scales it.
@@ -105,7 +105,7 @@ impl Operand<'_, Vector> {
 impl Operand<'_, Matrix> {
     /// As for vectors.
     pub fn mapped_to(self, call: &mut Call, alpha: f32, output: &Operand<Matrix>) -> Result<Matrix> {
-        let is_output = self.view.by_columns == output.view.by_columns && self.lies_on(output);
+        let is_output = self.view.by_columns() == output.view.by_columns() && self.lies_on(output);
         if is_output { Ok(self.view) } else { self.scaled_before(call, alpha, output) }
     }
 }

@@ -39,7 +39,7 @@ fn write_last(
 ) -> Result<()> {
     for input in inputs {
         if input.meets(&result)? {
-            let aside = call.scratch(result.view.ty, 1).scalar()?;
+            let aside = call.scratch(result.view.ty(), 1).scalar()?;
             compute(call, aside)?;
             return blas::cast(call, aside, result.view, Rounding::Nearest);
         }

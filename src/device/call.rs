@@ -1,6 +1,7 @@
 //! One routine's work. Engines record launches here and nothing is enqueued until [`Call::submit`], so whatever
 //! fails before that has changed nothing.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -9,13 +10,13 @@ use bytemuck::Pod;
 
 use super::scratch::Slot;
 use super::sys::{Access, Buffer, BufferInfo, Event, cl_event, cl_mem};
-use super::{Handle, Kernel, Profile, Program, Source, lock};
+use super::{Handle, Kernel, Profile, Program, Source, cl_file, lock};
 use crate::error::*;
 use crate::view::{Layout, Matrix, Memory, Region, Type, round_up};
 
 /// Carries the wait list and the event of a call that has nothing to do. A marker would not serve: on PoCL's
 /// out-of-order queues it also waits for unrelated commands.
-const NOTHING: Source = Source { kernel: "nothing", files: &["KERNEL nothing(long unused) {}\n"] };
+static NOTHING: Source = Source { kernel: "nothing", declarations: &[], files: &[cl_file!("device/nothing.cl")] };
 
 const MAX_BUFFERS: usize = 8;
 
@@ -36,6 +37,7 @@ pub struct Call<'a> {
     scratch_in_use: usize,
     scratch_needed: usize,
     heeds_access_flags: bool,
+    has_aligned_buffers: Cell<bool>,
 }
 
 impl<'a> Call<'a> {
@@ -50,6 +52,7 @@ impl<'a> Call<'a> {
             scratch_in_use: 0,
             scratch_needed: 0,
             heeds_access_flags: true,
+            has_aligned_buffers: Cell::new(true),
         }
     }
 
@@ -83,13 +86,25 @@ impl<'a> Call<'a> {
         if !info.is_buffer {
             return Err(Error::about(name, HALFCL_BUFFER_ACCESS, " is an image or a pipe, not a buffer"));
         }
+        if info.place.base % 16 != 0 {
+            self.has_aligned_buffers.set(false);
+        }
         info.forbids(access).filter(|_| self.heeds_access_flags).map_or(Ok(()), |flag| {
             Err(Error::about(name, HALFCL_BUFFER_ACCESS, format_args!(" is {flag}, which rules out this use")))
         })
     }
 
-    pub fn kernel(&self, program: &Program) -> Result<Arc<Kernel>> {
-        self.handle.programs.kernel(program)
+    /// Whether every buffer so far starts on a 16-byte word. Only one on the caller's own memory may not.
+    pub fn has_aligned_buffers(&self) -> bool {
+        self.has_aligned_buffers.get()
+    }
+
+    /// `program` gets the items in a work-group, for a kernel whose other sizes depend on that.
+    pub fn kernel(&self, program: impl Fn(i64) -> Program) -> Result<Arc<Kernel>> {
+        self.handle.programs.kernel(|group| match self.profile() {
+            Profile::Cpu => program(group),
+            Profile::Gpu => program(group).and("ALIGNED_BUFFERS", self.has_aligned_buffers()),
+        })
     }
 
     /// A constant table, filled at its first use on this context.
@@ -156,7 +171,7 @@ impl<'a> Call<'a> {
     /// Enqueues the launches after `wait_list`, and returns an event for them all if one is wanted.
     pub fn submit(mut self, wait_list: &[cl_event], with_event: bool) -> Result<Option<Event>> {
         if self.launches.is_empty() && (with_event || !wait_list.is_empty()) {
-            self.launch(&self.kernel(&NOTHING.with(&[]))?, 1, &[], &0i64);
+            self.launch(&self.handle.programs.kernel(|_| NOTHING.with(&[]))?, 1, &[], &0i64);
         }
         if self.scratch_needed == 0 {
             return self.enqueue(wait_list, with_event, None);

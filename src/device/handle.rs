@@ -77,8 +77,10 @@ impl Handle {
     pub fn describe(&self) -> Result<String> {
         let (info, profile) = (&self.programs.info, self.programs.profile.pick("cpu", "gpu"));
         let version = env!("CARGO_PKG_VERSION");
-        let line =
-            format!("halfcl {version} on {} ({}); {}; profile {profile}", info.name, info.platform, info.versions);
+        let work_arounds = self.programs.work_arounds()?;
+        let work_arounds = if work_arounds.is_empty() { "none".into() } else { work_arounds.join(", ") };
+        let device = format!("{} ({}); {}", info.name, info.platform, info.versions);
+        let line = format!("halfcl {version} on {device}; profile {profile}; work-arounds: {work_arounds}");
         Ok(line.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 

@@ -2,18 +2,23 @@
 
 mod cache;
 mod call;
+mod grid;
 mod handle;
 mod probe;
 mod profile;
 mod programs;
 mod scratch;
 mod select;
+mod source;
 pub mod sys;
 
 pub use call::Call;
+pub use grid::{ELEMENT_WORK, Grid};
 pub use handle::{Handle, Settings};
 pub use profile::Profile;
-pub use programs::{Kernel, Program, Source};
+pub use programs::Kernel;
+pub use source::{File, Program, Source};
+pub(crate) use source::{cl_file, enumeration};
 
 /// Locks, also after a panic: everything kept under a lock here is valid at every step.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -1,13 +1,15 @@
-// What every kernel starts with: the profile's vector types, half conversion, and sums across lanes.
+// What every kernel starts with: the profile's vector types, and ranges.
 //
-// The host defines CPU (the profile), GROUP (the items in a work-group), BUILTINS (clang's built-ins for
-// processors work), NATIVE_WIDTH (the floats in a register) and DRIVER_CONVERTS (the driver's half
-// conversions passed the probe).
+// The host defines CPU (the profile), GROUP (the items in a work-group), BUILTINS (clang's built-ins for processors
+// work), NATIVE_WIDTH (the floats in a register), the types' names, and the structs that it shares with the kernel.
+//
+// Whatever the `gpu` profile compiles keeps to scalars, vectors and arrays with constant indices, since Mesa puts
+// anything else in private memory. A kernel's struct argument is therefore read in place, by macros where need be.
 
 // Where a fused multiply-add decides a bit, it is written out.
 #pragma OPENCL FP_CONTRACT OFF
 
-// The hint stops Intel's compiler from also vectorising across items.
+// The hint stops Intel's CPU compiler from also vectorising across items.
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1), vec_type_hint(floats))) void
 #define INLINE HALFCL_INLINE_
 #define UNROLL _Pragma("unroll")
@@ -16,22 +18,26 @@
 #define JOIN(a, b) JOIN_(a, b)
 #define EXPAND(macro, argument) macro(argument)
 
+#define BYTES(type) ((type) & 15)
+// The unsigned integer that holds an element of a type that is known when compiling.
+#define BITS(type) JOIN(BITS_, type)
+
+// A vector has W lanes. EACH_LANE gives `f` the number and the name of each.
+#define EIGHT_LANES(f) f(0, s0), f(1, s1), f(2, s2), f(3, s3), f(4, s4), f(5, s5), f(6, s6), f(7, s7)
 #if CPU
 #define W 16
-#define EACH_LANE(f)                                                                                           \
-    f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(15)
+#define EACH_LANE(f) EIGHT_LANES(f), f(8, s8), f(9, s9), f(10, sa), f(11, sb), f(12, sc), f(13, sd), f(14, se), f(15, sf)
 #define REVERSED(v) (v).sfedcba9876543210
+#define NEXT_LANES(v) (v).s123456789abcdef0
 // One copy of a rare path keeps compile times down.
 #define RARE static __attribute__((noinline))
-#define NO_UNROLL_ON_CPU NO_UNROLL
 #else
 #define W 8
-#define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
+#define EACH_LANE EIGHT_LANES
 #define REVERSED(v) (v).s76543210
+#define NEXT_LANES(v) (v).s12345670
 // A call would cost every item a stack.
 #define RARE INLINE
-// A private array stays in registers only if every index is a constant.
-#define NO_UNROLL_ON_CPU UNROLL
 #endif
 
 // Whether a vector is one of 32 registers. PoCL reports 16 lanes for an AVX2 target if the processor itself has them.
@@ -54,48 +60,44 @@
 #define VLOAD JOIN(vload, W)
 #define VSTORE JOIN(vstore, W)
 #define WIDE(name) JOIN(JOIN(name, W), _)
-#define ITSELF(j) j
-#define LANES ((ints)(EACH_LANE(ITSELF)))
+#define LANE_NUMBER(j, name) j
+#define LANES ((ints)(EACH_LANE(LANE_NUMBER)))
 
 typedef VECTOR(float) floats;
 typedef VECTOR(ushort) halves;
 typedef VECTOR(uint) words;
 typedef VECTOR(int) ints;
 
-EXPAND(HALFCL_CONVERSIONS_, W)
+#define ITEM ((int)get_local_id(0))
+// The group's number in its whole grid, which may have been cut into several launches.
+#define GROUP_NUMBER(args) (args.first_group + (long)get_group_id(0))
 
-INLINE halves narrow_exactly(words bits, int mode) { return CONVERT(ushort, WIDE(halfcl_narrow)(bits, mode)); }
+// From `lo` up to, but without, `hi`.
+typedef long2 Range;
 
-#if DRIVER_CONVERTS && NATIVE_X86
-typedef _Float16 native_halves __attribute__((vector_size(2 * W)));
-INLINE floats widen(halves h) { return __builtin_convertvector(__builtin_astype(h, native_halves), floats); }
-INLINE halves narrow(floats x) { return __builtin_astype(__builtin_convertvector(x, native_halves), halves); }
-#elif DRIVER_CONVERTS
-INLINE floats widen(halves h) { return JOIN(vload_half, W)(0, (const half *)&h); }
+INLINE Range range(long lo, long hi) { return (Range)(lo, hi); }
 
-INLINE halves narrow(floats x) {
-    halves h;
-    JOIN(JOIN(vstore_half, W), _rte)(x, 0, (half *)&h);
-    return h;
-}
-#else
-INLINE floats widen(halves h) { return AS(float, WIDE(halfcl_widen)(CONVERT(uint, h))); }
-INLINE halves narrow(floats x) { return narrow_exactly(AS(uint, x), 0); }
-#endif
+INLINE Range overlap(Range a, Range b) { return range(max(a.lo, b.lo), min(a.hi, b.hi)); }
 
-// Adds neighbouring lanes: a's pairs fill the lower half of the result, and b's the upper.
-INLINE floats add_pairs(floats a, floats b) { return (floats)(a.even, b.even) + (floats)(a.odd, b.odd); }
+INLINE bool is_empty(Range r) { return r.lo >= r.hi; }
 
-// Of `count` vectors laid end to end, adds each run of `count` lanes, as a tree of neighbours.
-INLINE floats add_neighbours(floats v[], const int count) {
-    UNROLL for (int left = W / 2; left > 0; left /= 2)
-        UNROLL for (int j = 0; j < W / 2; j++)
-            if (left < count && j < left) v[j] = add_pairs(v[2 * j], v[2 * j + 1]);
-    return v[0];
+// The index-th piece of `size` out of a whole.
+INLINE Range piece(long index, long size, Range whole) {
+    return range(whole.lo + index * size, min(whole.lo + (index + 1) * size, whole.hi));
 }
 
-// Adds all lanes, as a tree of neighbours.
-INLINE float add_lanes(floats v) {
-    UNROLL for (int left = W; left > 1; left /= 2) v = add_pairs(v, v);
-    return v.s0;
+// Takes the last digit, in base `count`, off a number. Most counts are 1, and a 64-bit division is slow.
+INLINE long take_digit(long *number, long count) {
+    if (count == 1) return 0;
+    long rest = *number / count, digit = *number - rest * count;
+    *number = rest;
+    return digit;
 }
+
+// How many of W lanes are in use when `left` elements remain.
+INLINE int lanes_for(long left) { return (int)min(left, (long)W); }
+
+// Which of W lanes, standing for c onwards, are in the range.
+INLINE int2 lanes_in(Range r, long c) { return (int2)((int)clamp(r.lo - c, 0L, (long)W), (int)clamp(r.hi - c, 0L, (long)W)); }
+
+INLINE ints mask_of(int2 lanes) { return (LANES >= lanes.lo) & (LANES < lanes.hi); }

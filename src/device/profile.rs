@@ -11,21 +11,25 @@ pub enum Profile {
 }
 
 /// The `gpu` kernels are written for groups of this many items, or a smaller power of two.
-const GROUP: usize = 256;
-/// Eight items share one block of a sum.
-pub const MIN_GROUP: usize = 8;
+pub const LARGEST_GROUP: i64 = 256;
+pub const MIN_GROUP: i64 = 8;
 
 impl Profile {
     pub(super) fn suiting(device: &DeviceInfo) -> Self {
-        if device.is_cpu || device.max_group < MIN_GROUP { Self::Cpu } else { Self::Gpu }
+        if device.is_cpu || (device.max_group as i64) < MIN_GROUP { Self::Cpu } else { Self::Gpu }
     }
 
     pub fn pick<T>(self, cpu: T, gpu: T) -> T {
         if self == Self::Cpu { cpu } else { gpu }
     }
 
-    pub(super) fn largest_group(self, device: &DeviceInfo) -> usize {
-        self.pick(1, 1 << device.max_group.clamp(MIN_GROUP, GROUP).ilog2())
+    /// The elements in a vector; `W` in the kernels.
+    pub fn lanes(self) -> i64 {
+        self.pick(16, 8)
+    }
+
+    pub(super) fn largest_group(self, device: &DeviceInfo) -> i64 {
+        self.pick(1, 1 << (device.max_group as i64).clamp(MIN_GROUP, LARGEST_GROUP).ilog2())
     }
 
     /// The build options that every program gets.

@@ -1,54 +1,17 @@
 //! The kernels and tables of one context and device, each made at its first use and shared among handles.
 
 use std::collections::HashMap;
-use std::fmt::Write;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::sync::{Arc, Mutex, Weak};
 
+use opencl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
+
 use super::cache::{Cache, Key};
+use super::probe::{self, Verdict};
 use super::profile::MIN_GROUP;
 use super::sys::{self, Buffer, Context, Device, DeviceInfo};
-use super::{Profile, Settings, lock, probe};
+use super::{Profile, Program, Settings, lock};
 use crate::error::*;
-
-const DEVICE_HEADER: &str = include_str!("../../include/halfcl_device.h");
-const PRELUDE: &str = concat!(include_str!("prelude.cl"), include_str!("access.cl"));
-
-/// The files that make up one kernel, in order. The device header, `prelude.cl` and `access.cl` come before them.
-///
-/// A program holds one kernel, since PoCL takes 0.1 s or more per kernel to hand over a binary.
-#[derive(Clone, Copy)]
-pub struct Source {
-    pub kernel: &'static str,
-    pub files: &'static [&'static str],
-}
-
-/// A kernel with its compile-time choices.
-#[derive(Clone)]
-pub struct Program {
-    source: Source,
-    defines: Vec<(&'static str, i64)>,
-}
-
-impl Source {
-    pub fn with(self, defines: &[(&'static str, i64)]) -> Program {
-        Program { source: self, defines: defines.to_vec() }
-    }
-}
-
-impl PartialEq for Program {
-    fn eq(&self, other: &Self) -> bool {
-        self.source.kernel == other.source.kernel && self.defines == other.defines
-    }
-}
-
-impl Eq for Program {}
-
-impl Hash for Program {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.source.kernel, &self.defines).hash(state);
-    }
-}
 
 pub struct Kernel {
     /// Locked from setting the arguments until the launch is enqueued.
@@ -83,7 +46,7 @@ impl<K: Hash + Eq + Clone, V> Lazy<K, V> {
 pub struct Programs {
     kernels: Lazy<Program, Kernel>,
     tables: Lazy<&'static str, Buffer>,
-    converts_rightly: Lazy<(), bool>,
+    verdict: Lazy<(), Verdict>,
     pub context: Context,
     pub device: Device,
     pub info: DeviceInfo,
@@ -107,17 +70,25 @@ impl Programs {
         if let Some(programs) = all.iter().filter_map(Weak::upgrade).find(same) {
             return Ok(programs);
         }
-        let (kernels, tables, converts_rightly) = (Lazy::new(), Lazy::new(), Lazy::new());
-        let programs = Arc::new(Self { kernels, tables, converts_rightly, context, device, info, profile, cache });
+        let (kernels, tables, verdict) = (Lazy::new(), Lazy::new(), Lazy::new());
+        let programs = Arc::new(Self { kernels, tables, verdict, context, device, info, profile, cache });
         all.push(Arc::downgrade(&programs));
         Ok(programs)
     }
 
-    pub fn kernel(&self, program: &Program) -> Result<Arc<Kernel>> {
-        self.kernels.get(program, || {
-            let by_driver = self.converts_rightly.get(&(), || self.check_conversions())?;
-            self.build(program, *by_driver, &self.cache)
+    pub fn kernel(&self, program: impl Fn(i64) -> Program) -> Result<Arc<Kernel>> {
+        self.kernels.get(&program(self.profile.largest_group(&self.info)), || {
+            self.build(&program, self.verdict()?, &self.cache)
         })
+    }
+
+    /// What halfcl does in place of the driver's own operations.
+    pub fn work_arounds(&self) -> Result<Vec<&'static str>> {
+        Ok(self.verdict()?.work_arounds())
+    }
+
+    fn verdict(&self) -> Result<Verdict> {
+        self.verdict.get(&(), || self.probe()).map(|verdict| *verdict)
     }
 
     /// A constant table on the device.
@@ -130,43 +101,54 @@ impl Programs {
     }
 
     /// Runs the probe, unless this process or the disk has the verdict for this device and driver.
-    fn check_conversions(&self) -> Result<bool> {
-        static VERDICTS: Mutex<Vec<(Key, bool)>> = Mutex::new(Vec::new());
+    fn probe(&self) -> Result<Verdict> {
+        static VERDICTS: Mutex<Vec<(Key, Verdict)>> = Mutex::new(Vec::new());
         let options = format!("{} verdict {}", self.profile.options(&self.info), env!("CARGO_PKG_VERSION"));
-        let key = self.key(&text(probe::SOURCE), &options);
+        let key = self.key(&probe::SOURCE.text(self.profile), &options);
         if let Some(&(_, verdict)) = lock(&VERDICTS).iter().find(|(known, _)| *known == key) {
             return Ok(verdict);
         }
-        let verdict = match self.cache.load(key) {
-            Some(stored) => stored == [1],
-            None => {
-                let kernel = self.build(&probe::SOURCE.with(&[]), true, &Cache::new(None))?;
-                let verdict = probe::passes(&kernel, &self.context, self.device, self.info.is_cpu)?;
-                self.cache.store(key, &[verdict.into()]);
-                verdict
-            }
+        let verdict = match self.cache.load(key).and_then(|bytes| Verdict::from_bytes(&bytes)) {
+            Some(stored) => stored,
+            None => match self.build(&|_| probe::SOURCE.with(&[]), Verdict::SOUND, &Cache::new(None)) {
+                Ok(kernel) => {
+                    let verdict = probe::run(&kernel, &self.context, self.device, &self.info)?;
+                    self.cache.store(key, &verdict.to_bytes());
+                    verdict
+                }
+                // Not stored, since the cause may be a passing one.
+                Err(error) if error.status == CL_BUILD_PROGRAM_FAILURE => Verdict::UNTRUSTED,
+                Err(error) => return Err(error),
+            },
         };
         lock(&VERDICTS).push((key, verdict));
         Ok(verdict)
     }
 
-    /// Builds for the largest work-group that the kernel, once compiled, turns out to allow.
-    fn build(&self, program: &Program, driver_converts: bool, cache: &Cache) -> Result<Kernel> {
-        let (name, text) = (program.source.kernel, text(program.source));
-        let mut options = self.profile.options(&self.info);
-        for (define, value) in program.defines.iter().chain([&("DRIVER_CONVERTS", driver_converts.into())]) {
-            write!(options, " -D{define}={value}").expect("a String takes any text");
-        }
-        let mut group = self.profile.largest_group(&self.info);
+    /// Builds for the largest work-group that works. Most drivers say afterwards what a kernel allows, and Adreno's
+    /// fails the build.
+    fn build(&self, program: &dyn Fn(i64) -> Program, verdict: Verdict, cache: &Cache) -> Result<Kernel> {
+        let largest = self.profile.largest_group(&self.info);
+        let mut group = largest.min(program(largest).largest_group);
+        let mut first_failure = None;
         loop {
-            let kernel = self.compile(name, &text, &format!("{options} -DGROUP={group}"), cache)?;
-            let allowed = kernel.max_group(self.device)?;
-            if allowed >= group {
-                return Ok(Kernel { raw: Mutex::new(kernel), group: group as i64 });
-            }
+            let program = program(group);
+            let (name, text) = (program.source.kernel, program.source.text(self.profile));
+            let options = [self.profile.options(&self.info), program.options(), verdict.options()].concat();
+            let allowed = match self.compile(name, &text, &format!("{options} -DGROUP={group}"), cache) {
+                Ok(kernel) => match kernel.max_group(self.device)? as i64 {
+                    allowed if allowed < group => allowed,
+                    _ => return Ok(Kernel { raw: Mutex::new(kernel), group }),
+                },
+                Err(error) if error.status == CL_BUILD_PROGRAM_FAILURE => {
+                    first_failure.get_or_insert(error);
+                    group / 2
+                }
+                Err(error) => return Err(error),
+            };
             if allowed < MIN_GROUP {
                 let cause = format!("the device runs {name} in groups of only {allowed}; set HALFCL_PROFILE=cpu");
-                return Err(Error::new(HALFCL_NO_DEVICE, cause));
+                return Err(first_failure.unwrap_or_else(|| Error::new(HALFCL_NO_DEVICE, cause)));
             }
             group = 1 << allowed.ilog2();
         }
@@ -187,8 +169,4 @@ impl Programs {
         }
         program.kernel(name)
     }
-}
-
-fn text(source: Source) -> String {
-    [&[DEVICE_HEADER, PRELUDE], source.files].concat().concat()
 }

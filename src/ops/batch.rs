@@ -1,26 +1,24 @@
 //! Batches whose members each have their own offsets and scalars.
 
-use bytemuck::{Pod, Zeroable};
-
-use crate::device::Call;
+use crate::device::{Call, File, cl_file};
 use crate::error::{Result, reserve};
+use crate::kernel_struct::kernel_struct;
 use crate::view::Memory;
 
-pub const BATCH_CL: &str = include_str!("batch.cl");
+pub const BATCH_CL: File = cl_file!("ops/batch.cl");
 
-/// `Member` in `batch.cl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Member {
-    /// For the two inputs and the output.
-    offsets: [u64; 3],
-    alpha: f32,
-    beta: f32,
+kernel_struct! {
+    pub struct Member {
+        /// For the two inputs and the output.
+        offsets: [i64; 3],
+        alpha: f32,
+        beta: f32,
+    }
 }
 
 impl Member {
     pub fn new(offsets: [usize; 3], alpha: f32, beta: f32) -> Self {
-        Self { offsets: offsets.map(|offset| offset as u64), alpha, beta }
+        Self { offsets: offsets.map(|offset| offset as i64), alpha, beta }
     }
 }
 
@@ -52,6 +50,10 @@ impl Batch {
 
     pub fn is_lone(&self) -> bool {
         self.count == 1 && !self.is_listed()
+    }
+
+    pub fn list(&self) -> Option<Memory> {
+        self.is_listed().then_some(self.members)
     }
 
     pub fn is_listed(&self) -> bool {

@@ -1,19 +1,20 @@
-//! The engines, each a kernel beside the code that plans its launches, and the routines that sit on them.
+//! The engines. Each is a plan in Rust, its arithmetic once, and a walker for each profile.
 
+mod access;
 pub mod batch;
 pub mod conv;
+pub mod epilogue;
 pub mod map;
-mod matmul;
-mod matvec;
 pub mod product;
 pub mod reduce;
 pub mod solve;
 pub mod transfer;
+pub mod triangular;
 pub mod update;
 pub mod warm_up;
 
-/// Lines, bands and tiles, for the kernels that take matrices.
-const MATRIX_CL: &str = include_str!("matrix.cl");
+use crate::device::{File, cl_file};
 
-/// An output of this size would not stay in cache. Written around it, a copy runs a third faster.
-const STREAMING_BYTES: i64 = 24 << 20;
+/// Lines, bands and tiles, for the kernels that take matrices.
+const MATRIX_CL: File = cl_file!("ops/matrix.cl");
+const MATRIX_CPU_CL: File = cl_file!("ops/matrix_cpu.cl" for Cpu);

@@ -80,7 +80,7 @@ impl<'a> Transfer<'a> {
 
     /// For all of `floats`, or for those before the aligned ones that a cast takes. `None` if there are no floats.
     fn pipeline(&self, access: Access, floats: &[f32]) -> Result<Option<Pipeline<'a>>> {
-        let (Memory::Buffer(buffer), [_, ..]) = (self.halves.memory, floats) else { return Ok(None) };
+        let (Memory::Buffer(buffer), [_, ..]) = (self.halves.memory(), floats) else { return Ok(None) };
         let is_cast = self.may_cast && self.call.is_on_processor() && self.call.profile() == Profile::Cpu;
         let len = match is_cast && floats.len() >= LONG {
             true => (ALIGNMENT - floats.as_ptr().addr() % ALIGNMENT) / size_of::<f32>(),
@@ -88,7 +88,7 @@ impl<'a> Transfer<'a> {
         };
         let stages =
             (0..len.div_ceil(PIECE).min(STAGES)).map(|_| Staging::new(len.min(PIECE))).collect::<Result<_>>()?;
-        let (queue, first) = (self.call.handle().queue(), self.halves.first as usize);
+        let (queue, first) = (self.call.handle().queue(), self.halves.first() as usize);
         Ok(Some(Pipeline { queue, target: (access, buffer), first, len, wait_list: self.wait_list, stages }))
     }
 }

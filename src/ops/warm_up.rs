@@ -1,10 +1,14 @@
 //! Compiles programs ahead of their first use, by running small jobs. Building alone would not do: some drivers
 //! finish compiling at the first launch.
 
+use super::batch::{Batch, Member};
+use super::conv::{self, Conv};
 use super::map::{blas, maths};
-use super::product::{self, Product, Triangular};
+use super::product::{MAX_VECTORS, Product};
 use super::reduce::{self, Reduction};
-use super::{conv::Conv, matvec, solve::solve, update};
+use super::solve::solve;
+use super::triangular::Triangular;
+use super::update;
 use crate::convert::Rounding;
 use crate::device::{Call, Handle};
 use crate::error::Result;
@@ -49,7 +53,7 @@ pub fn warm_up(handle: &Handle, families: impl Iterator<Item = Family>) -> Resul
     let private = handle.sibling()?;
     // What a call with nothing to do launches.
     Call::new(&private).submit(&[], true)?;
-    for family in families {
+    for family in families.chain([copies as Family]) {
         let mut call = Call::new(&private);
         let operands = Operands(call.upload(&[HALF_ONE; Operands::BYTES])?);
         family(&mut call, operands)?;
@@ -62,14 +66,21 @@ fn real_pairs() -> impl Iterator<Item = (Type, Type)> {
     REAL.into_iter().flat_map(|from| REAL.map(|to| (from, to)))
 }
 
+fn casts_among(call: &mut Call, operands: Operands, types: &[Type]) -> Result<()> {
+    let pairs = types.iter().flat_map(|&from| types.iter().map(move |&to| (from, to)));
+    pairs.filter(|&(from, to)| blas::can_cast(from, to)).try_for_each(|(from, to)| {
+        let [src, dst] = operands.vectors(from, to)?;
+        blas::cast(call, src, dst, Rounding::Nearest)
+    })
+}
+
+/// The plain copies with which any routine saves an input that its output would overwrite.
+fn copies(call: &mut Call, operands: Operands) -> Result<()> {
+    Type::ALL.into_iter().try_for_each(|ty| casts_among(call, operands, &[ty]))
+}
+
 fn casts(call: &mut Call, operands: Operands) -> Result<()> {
-    for ty in [Type::F16, Type::BF16, Type::F32, Type::F64] {
-        for (from, to) in [(ty, ty), (Type::F16, ty), (ty, Type::F16)] {
-            let [src, dst] = operands.vectors(from, to)?;
-            blas::cast(call, src, dst, Rounding::Nearest)?;
-        }
-    }
-    Ok(())
+    casts_among(call, operands, &Type::ALL)
 }
 
 fn level1(call: &mut Call, operands: Operands) -> Result<()> {
@@ -81,27 +92,30 @@ fn level1(call: &mut Call, operands: Operands) -> Result<()> {
         reduce::dot(call, x, operands.region(to, false).scalar()?, y)?;
     }
     let [x, y] = operands.vectors(Type::F16, Type::F16)?;
-    blas::cast(call, x, y, Rounding::Nearest)?;
-    blas::had(call, 1.0, [x, x], 0.0, y)?;
+    [0.0, 1.0].into_iter().try_for_each(|beta| blas::had(call, 1.0, [x, x], beta, y))?;
     blas::rot(call, x, y, 1.0, 0.0)?;
     blas::swap(call, x, y)?;
+    let batch = Batch::listed(call, 1, |_| Member::new([0; 3], 1.0, 1.0))?;
+    blas::axpy_batched(call, x, y, batch)?;
     let result = operands.region(Type::F32, true).scalar()?;
-    Reduction::ALL.into_iter().try_for_each(|reduction| reduce::reduce(call, reduction, x, result))
+    Reduction::ALL.iter().try_for_each(|&reduction| reduce::reduce(call, reduction, x, result))
 }
 
 /// The copies that products and solves make, and the products and solves with `columns` right-hand sides.
 fn products(call: &mut Call, operands: Operands, columns: i64) -> Result<()> {
+    let (narrowed, triangle) = (|matrix: Matrix| matrix.col_range((0, columns)), operands.triangle()?);
     for (from, to) in real_pairs() {
-        let ([a, c], [b, _]) = (operands.squares(from, to)?, operands.squares(to, to)?);
+        let ([a, _], [b, c]) = (operands.squares(from, to)?, operands.squares(to, to)?.map(narrowed));
         for a in [a, a.transposed()] {
-            update::copy(call, 1.0, a.col_range((0, columns)), c.col_range((0, columns)))?;
-            Product::new(1.0, a, b.col_range((0, columns)), 0.0, c.col_range((0, columns))).run(call)?;
+            update::copy(call, 1.0, narrowed(a), c)?;
+            Product::new(1.0, a, b, 0.0, c).warm_up(call)?;
+        }
+        if from == Type::F16 {
+            Product::new(1.0, triangle.symmetric(), b, 0.0, c).warm_up(call)?;
         }
     }
-    let ([b, c], triangle) =
-        (operands.squares(Type::F16, Type::F16)?.map(|m| m.col_range((0, columns))), operands.triangle()?);
-    Product::new(1.0, triangle.symmetric(), b, 0.0, c).run(call)?;
-    solve(call, 1.0, Triangular { matrix: triangle, unit: false }, c)
+    let [_, b] = operands.squares(Type::F16, Type::F16)?;
+    solve(call, 1.0, Triangular { matrix: triangle, unit: false }, narrowed(b))
 }
 
 fn level2(call: &mut Call, operands: Operands) -> Result<()> {
@@ -111,13 +125,13 @@ fn level2(call: &mut Call, operands: Operands) -> Result<()> {
 }
 
 fn level3(call: &mut Call, operands: Operands) -> Result<()> {
-    [1, 2, matvec::MAX_VECTORS, SIDE].into_iter().try_for_each(|columns| products(call, operands, columns))?;
+    (1..=MAX_VECTORS).chain([SIDE]).try_for_each(|columns| products(call, operands, columns))?;
     let axis = |size| [size, 1, 0, 1, 1].map(|value| ("", value));
     let conv = Conv::new(false, SIDE as usize, axis(1), axis(SIDE as usize))?;
     let [from, to] = operands.squares(Type::F16, Type::F16)?;
-    update::im2col(call, conv, from, to)?;
-    update::col2im(call, conv, from, to)?;
-    product::convolve(call, conv, 1, [from, from], to)
+    conv::im2col(call, conv, from, to)?;
+    conv::col2im(call, conv, from, to)?;
+    Product::convolution(conv, 1, [from, from], to).warm_up(call)
 }
 
 fn elementwise(call: &mut Call, operands: Operands) -> Result<()> {

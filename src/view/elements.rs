@@ -65,10 +65,10 @@ impl View for Vector {
     fn elements<'a>(&self, members: Members<'a>, base: i64) -> Elements<'a> {
         let lines = if self.inc == 0 { self.len.min(1) } else { self.len };
         let (origin, ld) = (if self.inc < 0 { self.reversed().first } else { self.first }, self.inc.abs().max(1));
-        let (end, element_bytes) = ((lines - 1) * ld + 1, self.ty.bytes());
+        let (end, ty) = ((lines - 1) * ld + 1, self.ty.code());
         let column =
             Shape { origin, ld, inc: 1, lines, width: 1, below: lines, above: 1, ..bytemuck::Zeroable::zeroed() };
-        Elements { shape: Shape { end, element_bytes, ..column }, members, base }
+        Elements { shape: Shape { end, ty, ..column }, members, base }
     }
 
     fn moved(self, memory: Memory, start: i64) -> Self {
@@ -106,15 +106,15 @@ impl Elements<'_> {
     }
 
     fn in_bytes(&self, elements: Range<i64>) -> Range<i64> {
-        let size = self.shape.element_bytes;
+        let size = self.shape.element_bytes();
         self.base + elements.start * size..self.base + elements.end * size
     }
 
     /// Whether the two are the same elements, stored alike.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let form = |each: &Self| {
-            let Shape { lines, width, ld, element_bytes, .. } = each.shape;
-            (each.in_bytes(each.span()), lines, width, if lines > 1 { ld } else { 0 }, element_bytes)
+            let Shape { lines, width, ld, .. } = each.shape;
+            (each.in_bytes(each.span()), lines, width, if lines > 1 { ld } else { 0 }, each.shape.element_bytes())
         };
         let count = self.members.count();
         form(self) == form(other)
@@ -140,7 +140,7 @@ impl Elements<'_> {
     /// Evenly stepped runs of bytes that cover one member from column 0 of its first line on. They cover no more than
     /// that member, if it is dense.
     fn hull(&self) -> Footprint {
-        let Shape { lines, width, ld, skew, element_bytes: size, .. } = self.shape;
+        let (Shape { lines, width, ld, skew, .. }, size) = (self.shape, self.shape.element_bytes());
         if lines > 1 && skew == 0 && width < ld {
             return Footprint { lines, width: width * size, step: ld * size };
         }
@@ -149,7 +149,7 @@ impl Elements<'_> {
     }
 
     fn start(&self, member: i64) -> i64 {
-        self.base + (self.shape.origin + self.members.start(member)) * self.shape.element_bytes
+        self.base + (self.shape.origin + self.members.start(member)) * self.shape.element_bytes()
     }
 
     /// The stored bytes of each line of the first member, in ascending order.

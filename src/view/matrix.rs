@@ -1,10 +1,11 @@
 //! Matrices. Every storage scheme of BLAS is a set of evenly stepped lines, each stored between two diagonals.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
 use super::overlap::Footprint;
 use super::{Memory, Region, Type, Vector};
 use crate::error::*;
+use crate::kernel_struct::kernel_struct;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -26,35 +27,36 @@ pub enum Storage {
     Packed,
 }
 
-/// A matrix as it lies in memory; `Shape` in `matrix.cl`.
-///
-/// Element `c` of line `r` is stored if `r - below <= c <= r + above`, and then lies at
-/// `origin + r * ld + skew * r * (r + 1) / 2 + c * inc`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Shape {
-    pub origin: i64,
-    pub ld: i64,
-    pub inc: i64,
-    /// 1 or -1 in packed storage, whose lines grow or shrink; otherwise 0.
-    pub skew: i64,
-    pub lines: i64,
-    pub width: i64,
-    pub below: i64,
-    pub above: i64,
-    /// The step from one matrix of a batch to the next.
-    pub stride: i64,
-    /// Counted from the origin, the elements that a whole-vector load may touch.
-    pub begin: i64,
-    pub end: i64,
-    pub element_bytes: i64,
+kernel_struct! {
+    /// A matrix as it lies in memory.
+    ///
+    /// Element `c` of line `r` is stored if `r - below <= c <= r + above`, and then lies at
+    /// `origin + r * ld + skew * r * (r + 1) / 2 + c * inc`.
+    pub struct Shape {
+        pub origin: i64,
+        pub ld: i64,
+        pub inc: i64,
+        /// 1 or -1 in packed storage, whose lines grow or shrink; otherwise 0.
+        pub skew: i64,
+        pub lines: i64,
+        pub width: i64,
+        pub below: i64,
+        pub above: i64,
+        /// The step from one matrix of a batch to the next.
+        pub stride: i64,
+        /// Counted from the origin, the elements that a whole-vector load may touch.
+        pub begin: i64,
+        pub end: i64,
+        /// `Type::code`.
+        pub ty: i64,
+    }
 }
 
 impl Shape {
     fn dense(ty: Type, origin: i64, [lines, width]: [i64; 2], ld: i64) -> Self {
         let end = if lines == 0 || width == 0 { 0 } else { (lines - 1) * ld + width };
-        let (below, above, element_bytes) = (lines, width, ty.bytes());
-        Self { origin, ld, inc: 1, lines, width, below, above, end, element_bytes, ..Self::zeroed() }
+        let (below, above, ty) = (lines, width, ty.code());
+        Self { origin, ld, inc: 1, lines, width, below, above, end, ty, ..Self::zeroed() }
     }
 
     fn at(&self, line: i64, column: i64) -> i64 {
@@ -66,21 +68,24 @@ impl Shape {
         self.skew == 0 && self.below >= self.lines - 1 && self.above >= self.width - 1
     }
 
+    pub(super) fn element_bytes(&self) -> i64 {
+        self.ty & 15
+    }
+
     fn footprint(&self) -> Footprint {
         Footprint { lines: self.lines, width: self.width, step: self.ld }
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Matrix {
-    pub memory: Memory,
-    pub ty: Type,
-    pub shape: Shape,
+    pub(super) memory: Memory,
+    pub(super) ty: Type,
+    pub(super) shape: Shape,
     /// Whether the lines are the columns.
-    pub by_columns: bool,
+    pub(super) by_columns: bool,
     /// Whether the elements that are not stored mirror those that are. Otherwise they are absent.
-    pub is_symmetric: bool,
+    pub(super) is_symmetric: bool,
 }
 
 impl Layout {
@@ -192,6 +197,32 @@ impl Vector {
 }
 
 impl Matrix {
+    pub fn memory(&self) -> Memory {
+        self.memory
+    }
+
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub fn by_columns(&self) -> bool {
+        self.by_columns
+    }
+
+    pub fn is_symmetric(&self) -> bool {
+        self.is_symmetric
+    }
+
+    /// Whether each line of each matrix of the batch is whole 16-byte words, counted from the buffer's start.
+    pub fn has_whole_words(&self) -> bool {
+        let Shape { origin, ld, inc, width, stride, .. } = self.shape;
+        inc == 1 && [origin, ld, width, stride].iter().all(|elements| elements * self.ty.bytes() % 16 == 0)
+    }
+
     pub fn rows(&self) -> i64 {
         if self.by_columns { self.shape.width } else { self.shape.lines }
     }

@@ -44,7 +44,7 @@ pub fn pieces(len: i64, step: i64) -> impl Iterator<Item = (i64, i64)> {
     (0..div_ceil(len, step)).map(move |piece| (piece * step, step.min(len - piece * step)))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     F16,
     BF16,
@@ -62,6 +62,11 @@ impl Type {
     /// In the order of `halfcl_type`.
     pub const ALL: [Self; 10] =
         [Self::F16, Self::BF16, Self::F32, Self::F64, Self::U32, Self::U64, Self::I8, Self::U8, Self::I32, Self::I64];
+
+    /// The type's number in kernels. Its low four bits are its size.
+    pub fn code(self) -> i64 {
+        (self as i64) << 4 | self.bytes()
+    }
 
     pub fn bytes(self) -> i64 {
         match self {

@@ -5,14 +5,13 @@ use super::{Memory, Region, Type};
 use crate::error::*;
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Vector {
-    pub memory: Memory,
-    pub ty: Type,
+    pub(super) memory: Memory,
+    pub(super) ty: Type,
     /// Where element 0 is: with a negative increment, at the far end.
-    pub first: i64,
-    pub inc: i64,
-    pub len: i64,
+    pub(super) first: i64,
+    pub(super) inc: i64,
+    pub(super) len: i64,
 }
 
 impl Region {
@@ -47,12 +46,29 @@ impl Region {
 }
 
 impl Vector {
-    /// Stands for an operand that an operation does not have.
-    pub const NONE: Self = Self { memory: Memory::None, ty: Type::F16, first: 0, inc: 1, len: -1 };
+    pub fn memory(self) -> Memory {
+        self.memory
+    }
 
-    /// 0 for an operand that is absent.
-    pub fn element_bytes(self) -> i64 {
-        if self.len < 0 { 0 } else { self.ty.bytes() }
+    pub fn ty(self) -> Type {
+        self.ty
+    }
+
+    pub fn first(self) -> i64 {
+        self.first
+    }
+
+    pub fn inc(self) -> i64 {
+        self.inc
+    }
+
+    pub fn len(self) -> i64 {
+        self.len
+    }
+
+    /// The same elements as the one type that stands for all of their size.
+    pub fn as_bits(self) -> Self {
+        Self { ty: Type::ALL.into_iter().find(|ty| ty.bytes() == self.ty.bytes()).unwrap_or(self.ty), ..self }
     }
 
     /// The vector without its first `count` elements.

@@ -130,7 +130,7 @@ static const struct {
     {"casts", casts, 0xd0b7c0e26d6b5c4du},
     {"level 1", level1, 0xa1d57b8c62d480aau},
     {"signed zeros", signed_zeros, 0xf93cb3c9045318f0u},
-    {"reductions", reductions, 0x23c6bf53ab6f5c10u},
+    {"reductions", reductions, 0xd5fe872a68d37d60u},
     {"maths", maths, 0x1c58f8fe6c74d43eu},
     {"powers", powers, 0x39401b918dff6f6fu},
     {"random numbers", random_numbers, 0xc2ab0be669432c25u},

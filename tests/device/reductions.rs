@@ -32,13 +32,14 @@ fn dot(d: &Device, n: usize, x: &Operand, y: &Operand) -> f64 {
     result.after()[0]
 }
 
-/// The order in docs/numerics.md: columns of 32 terms in blocks of 2048, then a tree of neighbours.
+/// The order in docs/numerics.md: chains of 8 terms, columns of four chains in blocks of 2048, then a tree of neighbours.
 fn in_documented_order(n: usize, factors: impl Fn(usize) -> (f64, f64)) -> f32 {
-    let mut sums = vec![0f32; n.div_ceil(2048).next_power_of_two() * 64];
+    let mut chains = vec![[0f32; 4]; n.div_ceil(2048).next_power_of_two() * 64];
     for i in 0..n {
-        let (column, (a, b)) = (&mut sums[i / 2048 * 64 + i % 64], factors(i));
-        *column = (a as f32).mul_add(b as f32, *column);
+        let (chain, (a, b)) = (&mut chains[i / 2048 * 64 + i % 64][i / 512 % 4], factors(i));
+        *chain = (a as f32).mul_add(b as f32, *chain);
     }
+    let mut sums: Vec<f32> = chains.iter().map(|[a, b, c, d]| a + b + c + d).collect();
     while sums.len() > 1 {
         sums = sums.chunks(2).map(|pair| pair[0] + pair[1]).collect();
     }

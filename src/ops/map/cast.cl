@@ -1,8 +1,5 @@
 // Conversion between types. Doubles are handled as bits, so no device needs cl_khr_fp64.
 
-#define X_WORDS load_uint((global uint *)element(o.x, i), o.x.inc, count)
-#define X_LONGS load_ulong((global ulong *)element(o.x, i), o.x.inc, count)
-
 // The directed modes stay in integers: they must see float subnormals, which some devices flush.
 INLINE halves to_half(words bits, int mode) {
     return mode == 0 ? narrow(AS(float, bits)) : narrow_exactly(bits, mode);
@@ -22,22 +19,20 @@ INLINE VECTOR(ulong) to_double(words bits) {
     return CONVERT(ulong, (bits & 0x80000000u) | ((magnitude >> 3) + bias)) << 32;
 }
 
-#if OP_COPY && X_SIZE == 2
-BITS(ushort, X_BITS)
-#elif OP_COPY && X_SIZE == 4
-BITS(uint, X_WORDS)
-#elif OP_COPY
-BITS(ulong, X_LONGS)
-#elif OP_FROM_BFLOAT
-BITS(ushort, to_half(CONVERT(uint, X_BITS) << 16, o.mode))
-#elif OP_FROM_FLOAT
-BITS(ushort, to_half(X_WORDS, o.mode))
-#elif OP_FROM_DOUBLE
-BITS(ushort, to_half(WIDE(halfcl_shorten)(X_LONGS), o.mode))
-#elif OP_TO_BFLOAT
-BITS(ushort, to_bfloat(AS(uint, X), o.mode))
-#elif OP_TO_FLOAT
-VALUE(X)
-#elif OP_TO_DOUBLE
-BITS(ulong, to_double(AS(uint, X)))
+#if OP_CAST
+#if X_TYPE == Z_TYPE
+NEW_BITS(x)
+#elif X_TYPE == BF16
+NEW_BITS(to_half(CONVERT(uint, x) << 16, mode))
+#elif X_TYPE == F32
+NEW_BITS(to_half(x, mode))
+#elif X_TYPE == F64
+NEW_BITS(to_half(WIDE(halfcl_shorten)(x), mode))
+#elif Z_TYPE == BF16
+NEW_BITS(to_bfloat(AS(uint, X), mode))
+#elif Z_TYPE == F32
+NEW_VALUE(X)
+#elif Z_TYPE == F64
+NEW_BITS(to_double(AS(uint, X)))
+#endif
 #endif

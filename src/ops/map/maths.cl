@@ -1,4 +1,4 @@
-// Element-wise maths and random numbers. Nothing here raises an exception on the way to a finite result.
+// Element-wise maths. Nothing here raises an exception on the way to a finite result.
 
 #define SIGN 0x80000000u
 #define IS_NAN(h) (((h) & (ushort)0x7fff) > (ushort)0x7c00)
@@ -19,9 +19,9 @@ INLINE halves extreme(halves x, halves y, bool larger) {
 // remainder leaves little more than half an ulp, and a quotient that is not on a boundary is a whole ulp from it.
 INLINE floats divide(floats x, floats y) {
     if (NATIVE_X86) return x / y;
-    floats inverse = 1.0f / y, rough = x * inverse, remainder = fma(-rough, y, x);
+    floats inverse = 1.0f / y, rough = x * inverse, remainder = fused(-rough, y, x);
     // With a zero or an infinity about, the remainder is 0 or NaN and `rough` is right.
-    return fabs(remainder) > 0.0f ? fma(remainder, inverse, rough) : rough;
+    return fabs(remainder) > 0.0f ? multiply_add(remainder, inverse, rough) : rough;
 }
 
 // Floats this large are integers, so the addition rounds. The built-ins run at half the speed on PoCL.
@@ -31,73 +31,66 @@ INLINE floats integer_below(floats x) { return integer_near(x) - (integer_near(x
 
 INLINE floats with_sign_of(floats x, floats size) { return AS(float, magnitude(size) | (AS(uint, x) & SIGN)); }
 
-// An operation that gives the integer `size`, an expression of x, the sign of x.
-#define INTEGER(size)                                                                                          \
-    INLINE floats integer(floats x) { return with_sign_of(x, size); }                                          \
-    VALUE(integer(X))
+INLINE halves look_up(global const ushort *table, halves x) {
+#if BUILTINS
+    // Two indices a load, kept in integer registers by `volatile`, beat both gathers and lane extraction.
+    volatile union {
+        halves all;
+        uint pairs[W / 2];
+    } spilled;
+    spilled.all = x;
+    uint pairs[W / 2];
+    UNROLL for (int j = 0; j < W / 2; j++) pairs[j] = spilled.pairs[j];
+#define ENTRY(j, name) table[pairs[j / 2] >> j % 2 * 16 & 0xffff]
+#else
+#define ENTRY(j, name) table[x.name]
+#endif
+    return (halves)(EACH_LANE(ENTRY));
+}
+
+// The random numbers from position j on. A walker starts whole vectors where a Philox counter does, so that j is in
+// the middle of one only for the few elements before them.
+INLINE halves random_from(ulong seed, ulong j) {
+    halves drawn = draw(seed, j >> 2);
+    NO_UNROLL for (int skipped = 0; skipped < (int)(j & 3); skipped++) drawn = NEXT_LANES(drawn);
+    return drawn;
+}
 
 #if OP_NEG
-BITS(ushort, X_BITS ^ (ushort)0x8000)
+NEW_BITS(x ^ (ushort)0x8000)
 #elif OP_ABS
-BITS(ushort, X_BITS & (ushort)0x7fff)
+NEW_BITS(x & (ushort)0x7fff)
 #elif OP_RELU
-BITS(ushort, relu(X_BITS))
+NEW_BITS(relu(x))
 #elif OP_FLOOR
-INTEGER(integer_below(x))
+NEW_VALUE(with_sign_of(X, integer_below(X)))
 #elif OP_CEIL
-INTEGER(integer_below(-x))
+NEW_VALUE(with_sign_of(X, integer_below(-X)))
 #elif OP_TRUNC
-INTEGER(integer_below(fabs(x)))
+NEW_VALUE(with_sign_of(X, integer_below(fabs(X))))
 #elif OP_RINT
-INTEGER(integer_near(x))
+NEW_VALUE(with_sign_of(X, integer_near(X)))
+#elif OP_TABLE
+NEW_BITS(look_up(table, x))
 
 // Float has more than twice half's bits, so rounding a sum or a product twice does no harm.
 #elif OP_ADD
-VALUE(X + Y)
+NEW_VALUE(X + Y)
 #elif OP_SUB
-VALUE(X - Y)
+NEW_VALUE(X - Y)
 #elif OP_MUL
-VALUE(X * Y)
+NEW_VALUE(X * Y)
 #elif OP_DIV
-VALUE(divide(X, Y))
+NEW_VALUE(divide(X, Y))
 #elif OP_MIN
-BITS(ushort, extreme(X_BITS, Y_BITS, false))
+NEW_BITS(extreme(x, y, false))
 #elif OP_MAX
-BITS(ushort, extreme(X_BITS, Y_BITS, true))
+NEW_BITS(extreme(x, y, true))
 #elif OP_POW
-BITS(ushort, power(X_BITS, Y_BITS))
+NEW_BITS(power(x, y))
 #elif OP_ATAN2
-BITS(ushort, angle(X_BITS, Y_BITS))
-
-#elif OP_TABLE
-INLINE halves look_up(Operands o, long i, int count) {
-#if BUILTINS
-    // Two indices a load, kept in integer registers by `volatile`, beat both gathers and lane extraction.
-    typedef uint __attribute__((aligned(2))) pair;
-    if (count == W && o.x.inc == 1) {
-        uint pairs[W / 2];
-        UNROLL for (int j = 0; j < W / 2; j++) pairs[j] = ((volatile global pair *)element(o.x, i))[j];
-#define FROM_PAIRS(j) o.table[pairs[j / 2] >> j % 2 * 16 & 0xffff]
-        return (halves)(EACH_LANE(FROM_PAIRS));
-    }
-#endif
-    ushort_parts x = {X_BITS};
-#define FROM_LANES(j) o.table[x.lane[j]]
-    return (halves)(EACH_LANE(FROM_LANES));
-}
-BITS(ushort, look_up(o, i, count))
+NEW_BITS(angle(x, y))
 
 #elif OP_RANDOM
-// Each of W counters gives four elements, so whole steps start where a counter does.
-#define STEP (4 * W)
-#define HEAD(o) (long)(-o.counter & 3)
-
-INLINE void apply(Operands o, long i, int count) {
-    if (count < STEP) {
-        NO_UNROLL for (long end = i + count; i < end; i++)
-            *(global ushort *)element(o.z, i) = halfcl_to_bits(halfcl_uniform(o.seed, o.counter + i));
-        return;
-    }
-    UNROLL for (int j = 0; j < STEP; j += W) put_ushort(o, i + j, W, draw(o.seed, (o.counter + i + j) >> 2));
-}
+NEW_BITS(random_from(seed, counter + i))
 #endif

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use super::{Map, Scalars};
+use super::{Constants, Map, Operation};
 use crate::convert::{Rounding, scalar};
 use crate::device::Call;
 use crate::error::Result;
@@ -11,7 +11,7 @@ use crate::view::Vector;
 #[derive(Clone, Copy)]
 pub enum Unary {
     /// An expression in `maths.cl`.
-    Kernel(&'static str),
+    Kernel(Operation),
     /// A table of all 65,536 results, rounded from double. Float would round a few of them wrongly, and a
     /// table is the same on every device, cannot trap, and is faster.
     Table(&'static str, fn(f64) -> f64),
@@ -19,12 +19,12 @@ pub enum Unary {
 
 /// In the order of `halfcl_unary_op`. The libm crate gives the same doubles on every host.
 pub const UNARY: [Unary; 26] = [
-    Unary::Kernel("OP_NEG"),
-    Unary::Kernel("OP_ABS"),
-    Unary::Kernel("OP_FLOOR"),
-    Unary::Kernel("OP_CEIL"),
-    Unary::Kernel("OP_TRUNC"),
-    Unary::Kernel("OP_RINT"),
+    Unary::Kernel(Operation::Neg),
+    Unary::Kernel(Operation::Abs),
+    Unary::Kernel(Operation::Floor),
+    Unary::Kernel(Operation::Ceil),
+    Unary::Kernel(Operation::Trunc),
+    Unary::Kernel(Operation::Rint),
     Unary::Table("sqrt", libm::sqrt),
     Unary::Table("rsqrt", |x| 1.0 / libm::sqrt(x)),
     Unary::Table("recip", |x| 1.0 / x),
@@ -41,26 +41,26 @@ pub const UNARY: [Unary; 26] = [
     Unary::Table("erf", libm::erf),
     Unary::Table("tanh", libm::tanh),
     Unary::Table("sigmoid", sigmoid),
-    Unary::Kernel("OP_RELU"),
+    Unary::Kernel(Operation::Relu),
     Unary::Table("gelu", |x| gated(x, libm::erfc(-x * FRAC_1_SQRT_2) / 2.0)),
     Unary::Table("silu", |x| gated(x, sigmoid(x))),
     Unary::Table("softplus", |x| x.max(0.0) + libm::log1p(libm::exp(-x.abs()))),
 ];
 
-/// The macro that selects an expression in `maths.cl`.
+/// An expression in `maths.cl`.
 #[derive(Clone, Copy)]
-pub struct Binary(&'static str);
+pub struct Binary(Operation);
 
 /// In the order of `halfcl_binary_op`.
 pub const BINARY: [Binary; 8] = [
-    Binary("OP_ADD"),
-    Binary("OP_SUB"),
-    Binary("OP_MUL"),
-    Binary("OP_DIV"),
-    Binary("OP_MIN"),
-    Binary("OP_MAX"),
-    Binary("OP_POW"),
-    Binary("OP_ATAN2"),
+    Binary(Operation::Add),
+    Binary(Operation::Sub),
+    Binary(Operation::Mul),
+    Binary(Operation::Div),
+    Binary(Operation::Min),
+    Binary(Operation::Max),
+    Binary(Operation::Pow),
+    Binary(Operation::Atan2),
 ];
 
 fn sigmoid(x: f64) -> f64 {
@@ -73,22 +73,20 @@ fn gated(x: f64, gate: f64) -> f64 {
 }
 
 pub fn unary(call: &mut Call, operation: Unary, x: Vector, y: Vector) -> Result<()> {
-    let vectors = [x, Vector::NONE, y];
     match operation {
-        Unary::Kernel(name) => Map::new(name, vectors).run(call),
+        Unary::Kernel(operation) => Map::new(operation, &[x], y).run(call),
         Unary::Table(name, function) => {
             let entry = |h| scalar::from_f64(function(scalar::to_f64(h)), Rounding::Nearest);
-            let table = call.table(name, || (0..=u16::MAX).map(entry).collect())?;
-            Map { table, ..Map::new("OP_TABLE", vectors) }.run(call)
+            let table = Some(call.table(name, || (0..=u16::MAX).map(entry).collect())?);
+            Map { constants: Constants { table, ..Constants::NONE }, ..Map::new(Operation::Table, &[x], y) }.run(call)
         }
     }
 }
 
 pub fn binary(call: &mut Call, operation: Binary, [x, y]: [Vector; 2], z: Vector) -> Result<()> {
-    Map::new(operation.0, [x, y, z]).run(call)
+    Map::new(operation.0, &[x, y], z).run(call)
 }
 
 pub fn random_uniform(call: &mut Call, seed: u64, counter: u64, x: Vector) -> Result<()> {
-    let scalars = Scalars { seed, counter, ..Scalars::default() };
-    Map { scalars, ..Map::new("OP_RANDOM", [Vector::NONE, Vector::NONE, x]) }.run(call)
+    Map { constants: Constants { seed, counter, ..Constants::NONE }, ..Map::new(Operation::Random, &[], x) }.run(call)
 }

@@ -1,48 +1,28 @@
-// What a map operation sees. An operation defines
+// What an operation is: a function from the bits of W elements of each input to those of the output z.
 //
-//     INLINE void apply(Operands o, long i, int count)
-//
-// which computes `count` elements from i on. It may also define STEP, the most that `count` can be (otherwise W),
-// HEAD(o), how many elements to take apart before whole steps start, and IN_PLACE if it always reads its output.
-// X_SIZE, Y_SIZE and Z_SIZE are the operands' bytes per element, or 0 for one that is absent.
+// The host names the operation, and defines X_TYPE, Y_TYPE and Z_TYPE (an input may be ABSENT), READS_Z, and WRITES_X
+// for an operation that has a second result, `new_x`.
 
-typedef struct {
-    long first[3], inc[3], n, chunk, chunks;
-    ulong seed, counter;
-    long mode;
-    float alpha, beta;
-    long streaming;
-} Args;
+#define HAS_X (X_TYPE != ABSENT)
+#define HAS_Y (Y_TYPE != ABSENT)
 
-typedef struct {
-    Vector x, y, z;
-    global const ushort *table;
-    ulong seed, counter;
-    int mode;
-    float alpha, beta;
-    // Whole, aligned vectors go around the cache.
-    bool streaming;
-} Operands;
+typedef BITS(X_TYPE) X_element;
+typedef BITS(Y_TYPE) Y_element;
+typedef BITS(Z_TYPE) Z_element;
+typedef VECTOR(BITS(X_TYPE)) X_bits;
+typedef VECTOR(BITS(Y_TYPE)) Y_bits;
+typedef VECTOR(BITS(Z_TYPE)) Z_bits;
 
-#define X load(o.x, i, count)
-#define Y load(o.y, i, count)
-#define X_BITS load_bits(o.x, i, count)
-#define Y_BITS load_bits(o.y, i, count)
+// What is the same for all elements, as parameters and as arguments.
+#define CONSTANTS float alpha, float beta, int mode, global const ushort *table, ulong seed, ulong counter
+#define WITH_CONSTANTS alpha, beta, mode, table, seed, counter
 
-#define DEFINE_PUT(T)                                                                                          \
-    INLINE void put_##T(Operands o, long i, int count, VECTOR(T) v) {                                          \
-        if (o.streaming) STREAM(v, (global VECTOR(T) *)element(o.z, i));                                       \
-        else store_##T(v, (global T *)element(o.z, i), o.z.inc, count);                                        \
-    }
-DEFINE_PUT(ushort)
-DEFINE_PUT(uint)
-DEFINE_PUT(ulong)
+// The inputs as floats.
+#define X FLOATS_OF(X_TYPE)(x)
+#define Y FLOATS_OF(Y_TYPE)(y)
+#define Z FLOATS_OF(Z_TYPE)(z)
 
-INLINE void put(Operands o, long i, int count, floats v) {
-    if (Z_SIZE == 2) put_ushort(o, i, count, narrow(v));
-    else put_uint(o, i, count, AS(uint, v));
-}
-
-// An operation that is one expression, of floats or of bits.
-#define VALUE(expression) INLINE void apply(Operands o, long i, int count) { put(o, i, count, expression); }
-#define BITS(T, expression) INLINE void apply(Operands o, long i, int count) { put_##T(o, i, count, expression); }
+// These define an operation by an expression for its bits, or for its value. The first lane is element i.
+#define RESULT(name, bits) INLINE Z_bits name(X_bits x, Y_bits y, Z_bits z, long i, CONSTANTS) { return bits; }
+#define NEW_BITS(bits) RESULT(new_z, bits)
+#define NEW_VALUE(value) NEW_BITS(ROUNDED_TO(Z_TYPE)(value))

@@ -138,10 +138,7 @@ INLINE halves settled(halves estimates, halves x, halves y, const bool is_power)
 
 #define ERROR_UNIT 0x1p-24f
 
-INLINE floats horner(floats sum, floats x, float coefficient) {
-#pragma OPENCL FP_CONTRACT ON
-    return sum * x + coefficient;
-}
+INLINE floats horner(floats sum, floats x, float coefficient) { return multiply_add(sum, x, coefficient); }
 
 // From the two ends of an interval that holds the true value and at most one midpoint.
 INLINE halves estimate(floats least, floats most) {

@@ -1,4 +1,4 @@
-// The reductions that look for an extreme. See reduce.cl for what an operation defines.
+// The reductions that look for an extreme. See order.cl for what an operation defines.
 //
 // Each half becomes an integer key that is larger for a better element and largest for a NaN, so nothing is
 // converted and nothing can trap. The pass over the data finds only the best tile, which is then searched once.
@@ -34,9 +34,9 @@ INLINE ushort largest(halves v) {
     return v.s0;
 }
 
-INLINE Lanes absorb(Lanes best, Vector x, Vector y, long i, int count) {
-    return max(best, keys(load_bits(x, i, count)));
-}
+INLINE Lanes absorb(Lanes best, X_bits x, Y_bits y, int count) { return max(best, keys(x)); }
+
+INLINE Lanes join(Lanes upper, Lanes lower) { return max(upper, lower); }
 
 INLINE Partial fold(Lanes best[], const int count, long tile) {
     UNROLL for (int j = 1; j < W; j++) if (j < count) best[0] = max(best[0], best[j]);
@@ -46,27 +46,30 @@ INLINE Partial fold(Lanes best[], const int count, long tile) {
 INLINE Partial combine(Partial a, Partial b) { return max(a, b); }
 
 #if OP_NORM_INF
-INLINE void report(Partial best, global uchar *result, int size) {
+INLINE void report(Partial best, global uchar *result, int type) {
     ushort bits = best >> 48 == NAN_KEY ? 0x7e00 : best >> 48;
-    if (size == 4) *(global uint *)result = halfcl_widen_(bits);
+    if (BYTES(type) == 4) *(global uint *)result = halfcl_widen_(bits);
     else *(global ushort *)result = bits;
 }
 #else
 #define SEARCHES
 
 // The first element with the best key among this item's share of the best tile.
-INLINE Partial search(Partial best, Vector x, long n, long tile_size) {
-    long start = (LAST_POSITION - (best & LAST_POSITION)) * tile_size, end = min(start + tile_size, n);
-    for (long i = start + get_local_id(0) * W; i < end; i += GROUP * W) {
-        VECTOR(short) found = keys(load_bits(x, i, lanes_for(end - i))) >= (ushort)(best >> 48);
-        ushort from_end = largest(AS(ushort, found) & CONVERT(ushort, W - LANES));
-        if (from_end) return LAST_POSITION - (i + W - from_end);
+INLINE Partial search(Partial best, OPERANDS, long n) {
+    long start = (LAST_POSITION - (best & LAST_POSITION)) * TILE;
+    int length = min(n - start, (long)TILE);
+    // How far before the tile's end each lane's first find is, or 0.
+    halves finds = 0;
+    _Pragma("unroll 2") for (int i = ITEM * W; i < length; i += GROUP * W) {
+        VECTOR(short) is_found = keys(LOAD_X(start + i, min(length - i, W))) >= (ushort)(best >> 48);
+        finds = max(finds, AS(ushort, is_found) & CONVERT(ushort, TILE - i - LANES));
     }
-    return n == 0 ? LAST_POSITION : 0;
+    ushort first = largest(finds);
+    return first ? LAST_POSITION - (start + TILE - first) : n == 0 ? LAST_POSITION : 0;
 }
 
-INLINE void report(Partial first, global uchar *result, int size) {
-    if (size == 4) *(global uint *)result = (uint)(LAST_POSITION - first);
+INLINE void report(Partial first, global uchar *result, int type) {
+    if (BYTES(type) == 4) *(global uint *)result = (uint)(LAST_POSITION - first);
     else *(global ulong *)result = LAST_POSITION - first;
 }
 #endif

@@ -1,23 +1,27 @@
-// The reductions that add. See reduce.cl for what an operation defines, and for the order.
+// The reductions that add. See order.cl for what an operation defines, and for the order.
 
 #define NAME sum
 typedef floats Lanes;
 typedef float Partial;
 
-INLINE Lanes absorb(Lanes sums, Vector x, Vector y, long i, int count) {
-    floats a = load(x, i, count);
-    if (count < W) a = LANES < count ? a : 0.0f;
+INLINE floats only(floats x, int count) { return count < W ? (LANES < count ? x : 0.0f) : x; }
+
+// A product of halves is exact in float, so it does not matter whether it is fused.
+INLINE Lanes absorb(Lanes sums, X_bits x, Y_bits y, int count) {
+    floats a = only(FLOATS_OF(X_TYPE)(x), count);
 #if OP_SUM
     return sums + a;
 #elif OP_ASUM
     return sums + fabs(a);
 #elif OP_NRM2
-    return fma(a, a, sums);
+    return multiply_add(a, a, sums);
 #elif OP_DOT
-    floats b = load(y, i, count);
-    return fma(a, count < W ? (LANES < count ? b : 0.0f) : b, sums);
+    floats b = only(FLOATS_OF(Y_TYPE)(y), count);
+    return Y_TYPE == F16 ? multiply_add(a, b, sums) : fused(a, b, sums);
 #endif
 }
+
+INLINE Lanes join(Lanes upper, Lanes lower) { return upper + lower; }
 
 INLINE Partial fold(Lanes sums[], const int count, long tile) { return add_lanes(add_neighbours(sums, count)); }
 
@@ -36,12 +40,12 @@ INLINE float square_root(float x) {
     return as_float((((bits >> 23) + 125 - even) / 2 << 23) + (root + 1) / 2);
 }
 
-INLINE void report(Partial total, global uchar *result, int size) {
+INLINE void report(Partial total, global uchar *result, int type) {
     // Whether a zero was negative would depend on how far the tree was padded.
     if (as_uint(total) == 0x80000000u) total = 0.0f;
 #if OP_NRM2
     total = square_root(total);
 #endif
-    if (size == 4) *(global float *)result = total;
+    if (type == F32) *(global float *)result = total;
     else *(global ushort *)result = halfcl_to_bits(total);
 }

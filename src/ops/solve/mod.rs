@@ -1,28 +1,43 @@
 //! The solve engine. A triangular system is halved until its blocks are small; those are solved by substitution,
 //! and everything off the diagonal is a product. The unknowns stay in float throughout.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::product::{Product, Triangular, in_panels};
-use super::{MATRIX_CL, update};
-use crate::device::{Call, Source};
+use super::product::Product;
+use super::triangular::{Triangular, in_panels};
+use super::{MATRIX_CL, MATRIX_CPU_CL, update};
+use crate::device::{Call, Grid, Profile, Source, cl_file};
 use crate::error::Result;
-use crate::view::{Matrix, Shape, Type, div_ceil, round_up};
+use crate::kernel_struct::{Shared, kernel_struct};
+use crate::view::{MAX_SIZE, Matrix, Shape, Type, div_ceil, round_up};
 
-const SOURCE: Source = Source { kernel: "substitute", files: &[MATRIX_CL, include_str!("substitute.cl")] };
+static SOURCE: Source = Source {
+    kernel: "substitute",
+    declarations: &[SubstituteArgs::declare],
+    files: &[
+        MATRIX_CL,
+        MATRIX_CPU_CL,
+        cl_file!("ops/solve/system.cl"),
+        cl_file!("ops/solve/cpu.cl" for Cpu),
+        cl_file!("ops/solve/gpu.cl" for Gpu),
+    ],
+};
 
-/// The most rows in a block with several right-hand sides; its triangle, as floats, takes 16 KiB of local memory.
+/// The rows whose triangle is held at a time. A block with several right-hand sides has no more.
 const BLOCK: i64 = 64;
+/// The unknowns that a GPU's work-group keeps in local memory. With the triangle, they take 16 KiB.
+const GPU_UNKNOWNS: i64 = 2048;
 
-/// `Args` in `substitute.cl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Args {
-    shapes: [Shape; 2],
-    by_columns: i64,
-    forward: i64,
-    unit: i64,
-    columns: i64,
+kernel_struct! {
+    struct SubstituteArgs {
+        first_group: i64,
+        /// Without its diagonal, which the kernel finds all the same.
+        a: Shape,
+        x: Shape,
+        /// The columns of x that a work-group takes.
+        columns: i64,
+        by_columns: i64,
+        forward: i32,
+        unit: i32,
+    }
 }
 
 /// b = alpha a⁻¹ b, in place.
@@ -31,7 +46,7 @@ pub fn solve(call: &mut Call, alpha: f32, a: Triangular, b: Matrix) -> Result<()
         return update::copy(call, 0.0, b, b);
     }
     let system = System { a: a.matrix.off_diagonal(), forward: a.matrix.diagonals()[1] == 0, unit: a.unit };
-    in_panels(call, b, 4, |call, panel| {
+    in_panels(call, b, Type::F32, |call, panel| {
         let x = call.scratch_matrices(Type::F32, [panel.rows(), panel.cols()], 1)?;
         update::copy(call, alpha, panel, x)?;
         system.solve(call, x, (0, x.rows()))?;
@@ -41,7 +56,7 @@ pub fn solve(call: &mut Call, alpha: f32, a: Triangular, b: Matrix) -> Result<()
 
 #[derive(Clone, Copy)]
 struct System {
-    /// Without its diagonal, which the kernel finds all the same.
+    /// Without its diagonal.
     a: Matrix,
     forward: bool,
     unit: bool,
@@ -50,9 +65,10 @@ struct System {
 impl System {
     /// Solves for `len` rows of x from `start` on, from which all other rows' terms have been taken.
     fn solve(&self, call: &mut Call, x: Matrix, (start, len): (i64, i64)) -> Result<()> {
-        let reach = self.a.shape.below.max(self.a.shape.above);
+        let reach = self.a.shape().below.max(self.a.shape().above);
+        let (widest, longest) = call.profile().pick((512, MAX_SIZE), (256, GPU_UNKNOWNS));
         // One work-group takes a whole narrow band: products that small would be all overhead.
-        if len <= BLOCK || (x.cols() == 1 && len.min(reach) <= call.profile().pick(512, 256)) {
+        if len <= BLOCK || (x.cols() == 1 && len.min(reach) <= widest && len <= longest) {
             return self.substitute(call, x, (start, len));
         }
         let middle = start + round_up(len / 2, BLOCK);
@@ -67,17 +83,25 @@ impl System {
     }
 
     fn substitute(&self, call: &mut Call, x: Matrix, rows: (i64, i64)) -> Result<()> {
-        let kernel = call.kernel(&SOURCE.with(&[("SINGLE", (x.cols() == 1).into()), ("BLOCK", BLOCK)]))?;
-        let per_core = div_ceil(x.cols(), 4 * call.compute_units());
-        let columns = call.profile().pick(round_up(per_core, 128), kernel.group);
-        let args = Args {
-            shapes: [self.a.block(rows, rows).shape, x.row_range(rows).shape],
-            by_columns: self.a.by_columns.into(),
+        let is_single = x.cols() == 1;
+        let kernel = call.kernel(|_| {
+            SOURCE.with(&[("SINGLE", is_single.into()), ("BLOCK", BLOCK.into()), ("UNKNOWNS", GPU_UNKNOWNS.into())])
+        })?;
+        let columns = match call.profile() {
+            Profile::Cpu => round_up(div_ceil(x.cols(), 4 * call.compute_units()), 128),
+            Profile::Gpu if is_single => 1,
+            Profile::Gpu => GPU_UNKNOWNS / BLOCK,
+        };
+        let grid = Grid { groups: div_ceil(x.cols(), columns), work: 16 * rows.1 * BLOCK * columns };
+        call.launch_grid(&kernel, grid, &[self.a.memory(), x.memory()], |first_group| SubstituteArgs {
+            first_group,
+            a: self.a.block(rows, rows).shape(),
+            x: x.row_range(rows).shape(),
+            columns,
+            by_columns: self.a.by_columns().into(),
             forward: self.forward.into(),
             unit: self.unit.into(),
-            columns,
-        };
-        call.launch(&kernel, div_ceil(x.cols(), columns), &[self.a.memory, x.memory], &args);
+        });
         Ok(())
     }
 }

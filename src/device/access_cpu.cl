@@ -1,0 +1,103 @@
+// How a processor moves W elements, at any alignment and increment.
+
+#if BUILTINS
+#define PREFETCH(p) __builtin_prefetch(p)
+#define STREAM(v, p) __builtin_nontemporal_store(v, p)
+// PoCL's vstoreN often stores lane by lane, at a third of the speed.
+#define LOAD_ANYWHERE(T, p) (*(global const T##_unaligned *)(p))
+#define STORE_ANYWHERE(T, v, p) (*(global T##_unaligned *)(p) = (v))
+#else
+#define PREFETCH(p)
+#define STREAM(v, p) (*(p) = (v))
+#define LOAD_ANYWHERE(T, p) VLOAD(0, p)
+#define STORE_ANYWHERE(T, v, p) VSTORE(v, 0, p)
+#endif
+
+// Of vectors that start at elements 0, 16 and 30, and of alternate elements from 0 and 30.
+#define EVERY_THIRD(T, a, b, c) (VECTOR(T))(a.s0369, a.scf, b.s258b, b.se, c.s3, c.s69cf)
+#define EVERY_FOURTH(T, a, b) (VECTOR(T))(a.even, b.odd)
+#define STEPPED(j, name) p[j * inc]
+#define CLAMPED(j, name) p[min(j, count - 1) * inc]
+
+// Asks for the cache lines of a later vector whose elements are `step` bytes apart. Gathering takes so many
+// instructions that the processor would not look far enough ahead by itself.
+INLINE void fetch_strided(global uchar *p, long step) {
+    int lanes = abs(step) <= 8 ? 8 : abs(step) <= 16 ? 4 : abs(step) <= 32 ? 2 : 1;
+    NO_UNROLL for (int j = 0; BUILTINS && j < W; j += lanes) PREFETCH(p + (16 * W + j) * step);
+}
+
+// Inlined into a loop, a gather gets an induction variable for each lane and runs three times slower.
+#define DEFINE_ACCESS(T)                                                                                       \
+    typedef VECTOR(T) __attribute__((aligned(sizeof(T)))) T##_unaligned;                                       \
+    typedef union {                                                                                            \
+        VECTOR(T) all;                                                                                         \
+        T lane[W];                                                                                             \
+    } T##_lanes;                                                                                               \
+    INLINE VECTOR(T) load_whole_##T(global const T *p) { return LOAD_ANYWHERE(T, p); }                         \
+    INLINE void store_whole_##T(VECTOR(T) v, global T *p) { STORE_ANYWHERE(T, v, p); }                         \
+    /* Reads the gaps too, which a race detector would object to. */                                           \
+    INLINE VECTOR(T) load_alternate_##T(global const T *p) {                                                   \
+        PREFETCH(p + 1024);                                                                                    \
+        return (VECTOR(T))(load_whole_##T(p).even, load_whole_##T(p + W - 1).odd);                             \
+    }                                                                                                          \
+    RARE void gather_##T(VECTOR(T) *v, global const T *p, long inc, int count) {                               \
+        if (count == W) fetch_strided((global uchar *)p, inc * sizeof(T));                                     \
+        if (count < W) *v = (VECTOR(T))(EACH_LANE(CLAMPED));                                                   \
+        else if (BUILTINS && inc == 3)                                                                         \
+            *v = EVERY_THIRD(T, load_whole_##T(p), load_whole_##T(p + 16), load_whole_##T(p + 30));            \
+        else if (BUILTINS && inc == 4)                                                                         \
+            *v = EVERY_FOURTH(T, load_alternate_##T(p), load_alternate_##T(p + 30));                           \
+        else *v = (VECTOR(T))(EACH_LANE(STEPPED));                                                             \
+    }                                                                                                          \
+    RARE void scatter_##T(const T##_lanes *v, global T *p, long inc, int count) {                              \
+        if (count == W) fetch_strided((global uchar *)p, inc * sizeof(T));                                     \
+        if (count == W) UNROLL for (int j = 0; j < W; j++) p[j * inc] = v->lane[j];                            \
+        else UNROLL for (int j = 0; j < W; j++) if (j < count) p[j * inc] = v->lane[j];                        \
+    }                                                                                                          \
+    INLINE VECTOR(T) load_##T(global const T *buffer, long at, long inc, int count) {                          \
+        global const T *p = buffer + at;                                                                       \
+        if (count == W && inc == 1) return load_whole_##T(p);                                                  \
+        if (count == W && inc == -1) return REVERSED(load_whole_##T(p - (W - 1)));                             \
+        if (count == W && inc == 2 && BUILTINS) return load_alternate_##T(p);                                  \
+        if (inc == 0) return *p;                                                                               \
+        VECTOR(T) v;                                                                                           \
+        return gather_##T(&v, p, inc, count), v;                                                               \
+    }                                                                                                          \
+    INLINE void store_##T(VECTOR(T) v, global T *buffer, long at, long inc, int count) {                       \
+        if (count == W && inc == 1) return store_whole_##T(v, buffer + at);                                    \
+        T##_lanes lanes;                                                                                       \
+        lanes.all = v;                                                                                         \
+        scatter_##T(&lanes, buffer + at, inc, count);                                                          \
+    }
+
+DEFINE_ACCESS(ushort)
+DEFINE_ACCESS(uint)
+DEFINE_ACCESS(ulong)
+
+#define LOAD_WHOLE(type) JOIN(load_whole_, BITS(type))
+
+// `load_live` for the ends of an operand. It reads nothing for the other lanes.
+RARE void pick(floats *x, global const uchar *buffer, int type, long at, int from, int to) {
+#define PICKED(T, j) (j >= from && j < to ? ((global const T *)buffer)[at + j] : (T)0)
+#define PICKED_HALF(j, name) PICKED(ushort, j)
+#define PICKED_FLOAT(j, name) PICKED(float, j)
+    *x = type == F16 ? widen((halves)(EACH_LANE(PICKED_HALF))) : (floats)(EACH_LANE(PICKED_FLOAT));
+}
+
+// Masks come from a table. Given a comparison, compilers convert first and choose afterwards.
+#define CLEAR(j, name) 0
+#define SET(j, name) 0xffff
+constant ushort STEP_MASK[2 * W] = {EACH_LANE(CLEAR), EACH_LANE(SET)};
+
+// The other lanes may hold a signalling NaN, so they are cleared before they are converted.
+INLINE floats load_live(global const uchar *buffer, int type, long at, int2 live, Range readable) {
+    if (at >= readable.lo && at + W <= readable.hi) {
+        if (type == F32) return AS(float, load_whole_uint((global const uint *)buffer + at) & AS(uint, mask_of(live)));
+        halves bits = load_whole_ushort((global const ushort *)buffer + at);
+        if (live.hi - live.lo < W) bits &= VLOAD(0, STEP_MASK + W - live.lo) & ~VLOAD(0, STEP_MASK + W - live.hi);
+        return widen(bits);
+    }
+    floats x;
+    pick(&x, buffer, type, at, live.lo, live.hi);
+    return x;
+}

@@ -1,0 +1,114 @@
+// Half conversion, multiply-adds and sums across lanes, with the same bits on every driver.
+//
+// The host defines what its probe found: DRIVER_CONVERTS (vload_half and vstore_half_rte are right), DRIVER_KEEPS_ZERO
+// (a product of -0 is still negative once narrowed) and DRIVER_FMA (fma is right, and is an instruction).
+
+EXPAND(HALFCL_CONVERSIONS_, W)
+
+INLINE halves narrow_exactly(words bits, int mode) { return CONVERT(ushort, WIDE(halfcl_narrow)(bits, mode)); }
+
+#if !DRIVER_CONVERTS
+INLINE floats widen(halves h) { return AS(float, WIDE(halfcl_widen)(CONVERT(uint, h))); }
+INLINE halves nearest_halves(floats x) { return narrow_exactly(AS(uint, x), 0); }
+#elif NATIVE_X86
+typedef _Float16 native_halves __attribute__((vector_size(2 * W)));
+INLINE floats widen(halves h) { return __builtin_convertvector(__builtin_astype(h, native_halves), floats); }
+INLINE halves nearest_halves(floats x) { return __builtin_astype(__builtin_convertvector(x, native_halves), halves); }
+#elif CPU
+INLINE floats widen(halves h) { return vload_half16(0, (const half *)&h); }
+
+INLINE halves nearest_halves(floats x) {
+    halves h;
+    vstore_half16_rte(x, 0, (half *)&h);
+    return h;
+}
+#else
+// Lane by lane, because Mesa takes a private vector to memory for vload_half8.
+INLINE float widen_lane(ushort h) { return vload_half(0, (const half *)&h); }
+
+INLINE ushort narrow_lane(float x) {
+    ushort h;
+    vstore_half_rte(x, 0, (half *)&h);
+    return h;
+}
+
+#define WIDENED(j, name) widen_lane(h.name)
+#define NARROWED(j, name) narrow_lane(x.name)
+INLINE floats widen(halves h) { return (floats)(EACH_LANE(WIDENED)); }
+INLINE halves nearest_halves(floats x) { return (halves)(EACH_LANE(NARROWED)); }
+#endif
+
+INLINE float widen_one(ushort h) { return widen((halves)h).s0; }
+
+// ROCm folds a narrowed product into a multiply-add with +0, which loses the sign of a zero.
+INLINE halves narrow(floats x) {
+    halves h = nearest_halves(x);
+    return DRIVER_KEEPS_ZERO ? h : (h & (ushort)0x7fff) | CONVERT(ushort, AS(uint, x) >> 16 & 0x8000u);
+}
+
+// By its bits, since a device that flushes subnormals finds a tiny scalar equal to 0.
+INLINE bool is_zero(float scalar) { return as_uint(scalar) << 1 == 0; }
+
+// Fused where the device can. It is for exact products, and for results that only one device has to repeat.
+INLINE floats multiply_add(floats a, floats b, floats c) {
+#pragma OPENCL FP_CONTRACT ON
+    return a * b + c;
+}
+
+// `fused` is a b + c with one rounding.
+#if DRIVER_FMA
+INLINE floats fused(floats a, floats b, floats c) { return fma(a, b, c); }
+#else
+// What rounding took from `sum` = a + b (Knuth).
+INLINE floats error_of_sum(floats a, floats b, floats sum) {
+    floats from_b = sum - a;
+    return (a - (sum - from_b)) + (b - from_b);
+}
+
+// What rounding took from `product` = a b (Dekker). Parts of 12 bits multiply exactly.
+INLINE floats error_of_product(floats a, floats b, floats product) {
+    floats a_high = AS(float, AS(uint, a) & 0xfffff000u), b_high = AS(float, AS(uint, b) & 0xfffff000u);
+    floats a_low = a - a_high, b_low = b - b_high;
+    return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low;
+}
+
+// a + b, with its last bit set if any were lost, so that a later rounding is that of the exact sum.
+INLINE floats sum_rounded_to_odd(floats a, floats b) {
+    floats sum = a + b, error = error_of_sum(a, b, sum);
+    ints towards_zero = AS(int, sum) + ((AS(int, sum) ^ AS(int, error)) >> 31);
+    return error == 0.0f ? sum : AS(float, towards_zero | 1);
+}
+
+// Boldo and Melquiond's sequence, on terms that are scaled away from overflow and underflow.
+INLINE floats fused(floats a, floats b, floats c) {
+    words size = max(AS(uint, fabs(a * b)), AS(uint, fabs(c)));
+    floats scale = size > 0x7e000000u ? 0.25f : size < 0x20000000u ? 0x1p60f : (floats)1.0f;
+    // The factor that has room to move takes the scale.
+    ints scales_a = (AS(uint, fabs(a)) > AS(uint, fabs(b))) ^ (size < 0x20000000u);
+    floats x = (scales_a ? a : b) * scale, y = scales_a ? b : a, z = c * scale;
+    floats product = x * y, sum = product + z;
+    floats rest = sum_rounded_to_odd(error_of_sum(product, z, sum), error_of_product(x, y, product));
+    // With an infinity or a NaN about, `rest` is NaN. A rest of 0 would spoil a sum of -0.
+    floats result = (fabs(rest) > 0.0f ? sum + rest : sum) * AS(float, 0x7f000000u - AS(uint, scale));
+    // A product of finite factors is finite, however large.
+    ints only_c_is_infinite = (fabs(c) == INFINITY) & (fabs(a) < INFINITY) & (fabs(b) < INFINITY);
+    return only_c_is_infinite ? c : result;
+}
+#endif
+
+// Adds neighbouring lanes: a's pairs fill the lower half of the result, and b's the upper.
+INLINE floats add_pairs(floats a, floats b) { return (floats)(a.even, b.even) + (floats)(a.odd, b.odd); }
+
+// Of `count` vectors laid end to end, adds each run of `count` lanes, as a tree of neighbours.
+INLINE floats add_neighbours(floats v[], const int count) {
+    UNROLL for (int left = W / 2; left > 0; left /= 2)
+        UNROLL for (int j = 0; j < W / 2; j++)
+            if (left < count && j < left) v[j] = add_pairs(v[2 * j], v[2 * j + 1]);
+    return v[0];
+}
+
+// Adds all lanes, as a tree of neighbours.
+INLINE float add_lanes(floats v) {
+    UNROLL for (int left = W; left > 1; left /= 2) v = add_pairs(v, v);
+    return v.s0;
+}

@@ -1,0 +1,1 @@
+KERNEL nothing(long unused) {}

@@ -1,0 +1,71 @@
+// How a processor reads a matrix: along its lines, or turned.
+
+typedef struct {
+    global const uchar *start;
+    Shape is;
+} Matrix;
+
+// The matrix whose origin is element `origin` of the buffer.
+INLINE Matrix matrix_at(global const uchar *buffer, Shape shape, long origin) {
+    Matrix m;
+    m.start = buffer + origin * BYTES(shape.ty);
+    m.is = shape;
+    return m;
+}
+
+INLINE global const uchar *address(Matrix m, long at) { return m.start + at * BYTES(m.is.ty); }
+
+INLINE bool holds(Range r, long c) { return c >= r.lo && c + W <= r.hi; }
+
+// W neighbours from `at` on.
+INLINE floats load_whole(Matrix m, long at) { return load_floats(m.start, m.is.ty, at, 1, W); }
+
+// W elements of line r from column c on, with 0 for those outside `columns`.
+INLINE floats load_within(Matrix m, long r, long c, Range columns) {
+    return load_live(m.start, m.is.ty, PLACE(m.is, r, c), lanes_in(columns, c), READABLE(m.is, 0));
+}
+
+// The same, with 0 for those that are not stored.
+INLINE floats load_stored(Matrix m, long r, long c) {
+    Range columns = STORED(m.is, r);
+    if (c >= columns.hi || c + W <= columns.lo) return 0.0f;
+    return load_within(m, r, c, columns);
+}
+
+// Interleaves the first or second halves of each eight lanes, which x86 and Arm do in one instruction.
+#define ZIP(a, b, i) (halves)(ZIP_EIGHT(a.lo, b.lo, i), ZIP_EIGHT(a.hi, b.hi, i))
+#define ZIP_EIGHT(a, b, i) (ushort8)(a.i.s0, b.i.s0, a.i.s1, b.i.s1, a.i.s2, b.i.s2, a.i.s3, b.i.s3)
+
+// Eight columns of W lines of halves, from line r and column c on.
+INLINE void load_columns(halves columns[8], Matrix m, long r, long c) {
+    global const ushort *p = (global const ushort *)m.start + r * m.is.ld + c;
+    UNROLL for (int j = 0; j < 8; j++)
+        columns[j] = (halves)(vload8(0, p + j * m.is.ld), vload8(0, p + (j + 8) * m.is.ld));
+    UNROLL for (int round = 0; round < 3; round++) {
+        halves next[8];
+        UNROLL for (int j = 0; j < 4; j++) {
+            next[2 * j] = ZIP(columns[j], columns[j + 4], lo);
+            next[2 * j + 1] = ZIP(columns[j], columns[j + 4], hi);
+        }
+        UNROLL for (int j = 0; j < 8; j++) columns[j] = next[j];
+    }
+}
+
+// Gives `use` the number and the floats of each column in the W lines and columns from r and c on of an unpacked
+// matrix, with 0 for what is not stored.
+#define EACH_COLUMN_OF_TILE(m, r, c, use)                                                                      \
+    if (m.is.ty == F16 && holds(STORED_IN_ALL(m.is, r, W), c))                                                 \
+        NO_UNROLL for (int first_ = 0; first_ < W; first_ += 8) {                                              \
+            halves columns_[8];                                                                                \
+            load_columns(columns_, m, r, c + first_);                                                          \
+            UNROLL for (int j_ = 0; j_ < 8; j_++) use((first_ + j_), widen(columns_[j_]));                     \
+        }                                                                                                      \
+    else {                                                                                                     \
+        uint_lanes lines_[W];                                                                                  \
+        NO_UNROLL for (int j_ = 0; j_ < W; j_++) lines_[j_].all = AS(uint, load_stored(m, r + j_, c));         \
+        NO_UNROLL for (int j_ = 0; j_ < W; j_++) {                                                             \
+            floats column_ = AS(float, (words)(EACH_LANE(IN_COLUMN)));                                         \
+            use(j_, column_);                                                                                  \
+        }                                                                                                      \
+    }
+#define IN_COLUMN(line, name) lines_[line].lane[j_]

@@ -1,0 +1,174 @@
+// The core that multiplies in float on a GPU. A work-group is DOWN by ACROSS items, each of which keeps MR by W sums in
+// registers. For DEPTH steps of k at a time, the group widens its parts of both factors into local memory.
+
+#ifndef ALIGNED_LOADER
+#define ALIGNED_LOADER 0
+#endif
+#ifndef STRUCTURED_LOADER
+#define STRUCTURED_LOADER 0
+#endif
+#ifndef PATCHES_LOADER
+#define PATCHES_LOADER 0
+#endif
+
+#define TILE_ROWS (DOWN * MR)
+#define TILE_COLUMNS (ACROSS * W)
+
+// A step of k in local memory has the first four floats of every eight, and after a gap the second four. Neighbouring
+// items then read neighbouring words, and the gap spreads a column of stores over the banks.
+#define GAP 8
+#define PITCH(side) ((side) + GAP)
+
+INLINE int place_in_step(int outer, int side) { return outer / 4 % 2 * (side / 2 + GAP) + outer / 8 * 4 + outer % 4; }
+
+INLINE float4 four_from(local const float4 *steps, int side, int step, int outer) {
+    return steps[(step * PITCH(side) + place_in_step(outer, side)) / 4];
+}
+
+// The vectors in DEPTH steps of a factor with `side` outer indices, and how many of them each item fetches.
+#define VECTORS(side) ((side) * DEPTH / W)
+#define SHARE(side) ((VECTORS(side) + GROUP - 1) / GROUP)
+#define EACH_SHARE(side) UNROLL for (int j = 0; j < SHARE(side); j++) if (VECTORS(side) >= GROUP || ITEM < VECTORS(side))
+
+// The outer index and the step at which an item's j-th vector starts. Vectors run the way the factor is stored.
+INLINE int2 corner_of(bool along_k, int side, int j) {
+    uint number = j * GROUP + ITEM, in_outer = DEPTH / W, in_step = side / W;
+    return along_k ? (int2)(number / in_outer, number % in_outer * W) : (int2)(number % in_step * W, number / in_step);
+}
+
+#if ALIGNED_LOADER
+// Words wait in registers, unconverted, while the steps before them are multiplied.
+typedef uint4 Fetched;
+INLINE floats widened(Fetched word) { return widen(unpacked(word)); }
+#else
+typedef floats Fetched;
+INLINE floats widened(Fetched x) { return x; }
+#endif
+
+// The vector at `corner` of a factor whose part for this task starts at element `start`, with 0 for what it lacks.
+INLINE Fetched fetch(global const uchar *buffer, int type, long start, long ld, bool along_k, Bounds bounds,
+                     Range readable, int2 corner) {
+    int line = along_k ? corner.x : corner.y, offset = along_k ? corner.y : corner.x;
+    int2 live = lanes_among(steps_of(along_k ? bounds : bounds.yxwz, line, !STRUCTURED_LOADER), offset);
+    long at = start + line * ld + offset;
+#if ALIGNED_LOADER
+    return live.hi > 0 ? *(global const uint4 *)((global const ushort *)buffer + at) : (uint4)0;
+#else
+    return live.lo < live.hi ? load_live(buffer, type, at, live, readable) : (floats)0.0f;
+#endif
+}
+
+INLINE void put(local float4 *steps, int side, bool along_k, int2 corner, floats x) {
+    int place = corner.y * PITCH(side) + place_in_step(corner.x, side);
+#define PUT_STEP(j, name) (((local float *)steps)[place + j * PITCH(side)] = x.name)
+    if (along_k) EACH_LANE(PUT_STEP);
+    else steps[place / 4] = x.lo, steps[(place + side / 2 + GAP) / 4] = x.hi;
+}
+
+// Adds one step of k. With `at_edge`, the item's rows and columns that the factors store there are among these.
+INLINE void multiply_step(floats sums[MR], local const float4 *a_steps, local const float4 *b_steps, int step, int2 mine,
+                          const bool at_edge, int2 stored_rows, int2 stored_columns) {
+    floats y = (floats)(four_from(b_steps, TILE_COLUMNS, step, mine.y), four_from(b_steps, TILE_COLUMNS, step, mine.y + 4));
+    ints has_y = mask_of(stored_columns - mine.y);
+    UNROLL for (int top = 0; top < MR; top += 4) {
+        float4 four = four_from(a_steps, TILE_ROWS, step, mine.x + top);
+        float x[4];
+        x[0] = four.s0, x[1] = four.s1, x[2] = four.s2, x[3] = four.s3;
+        UNROLL for (int r = top; r < top + 4; r++) {
+            bool has_x = mine.x + r >= stored_rows.lo && mine.x + r < stored_rows.hi;
+            sums[r] = at_edge ? step_at_edge(sums[r], x[r - top], has_x, y, has_y) : multiply_add(x[r - top], y, sums[r]);
+        }
+    }
+}
+
+// The current term's value of an expression in `factor`, without indexing the arguments by a variable.
+#define OF_TERM(factors, value) (STRUCTURED_LOADER && term ? value(factors[1]) : value(factors[0]))
+#define TYPE_OF(factor) (int)factor.shape.ty
+#define LD_OF(factor) factor.shape.ld
+#define IS_ALONG_K(factor) factor.along_k
+#define MEMBER_ORIGIN(factor) ORIGIN_OF(factor, members, task.w)
+#define READABLE_OF(factor) READABLE(factor.shape, MEMBER_ORIGIN(factor))
+
+// Declares what `fetch` needs to know of the factor `f`, which is a or b.
+#define OPEN_FACTOR(f, outers)                                                                                 \
+    global const uchar *f##_buffer = OF_TERM(args.f, BUFFER_OF);                                               \
+    bool f##_along_k = OF_TERM(args.f, IS_ALONG_K);                                                            \
+    long f##_ld = OF_TERM(args.f, LD_OF);                                                                      \
+    long f##_start = OF_TERM(args.f, MEMBER_ORIGIN) + (f##_along_k ? outers.lo * f##_ld + k.lo : k.lo * f##_ld + outers.lo); \
+    Range f##_readable = OF_TERM(args.f, READABLE_OF);                                                         \
+    Bounds f##_bounds = bounds_of(outers, k, OF_TERM(args.f, REACH_OF))
+
+#define FETCH(f, side, step)                                                                                   \
+    fetch(f##_buffer, OF_TERM(args.f, TYPE_OF), f##_start, f##_ld, f##_along_k, f##_bounds, f##_readable,      \
+          corner_of(f##_along_k, side, j) + (int2)(0, step))
+
+#if PATCHES_LOADER
+#define FETCH_B(step)                                                                                          \
+    fetch_patches((global const ushort *)second + MEMBER_ORIGIN(args.b[0]), b_bounds, k.lo, columns.lo,        \
+                  corner_of(false, TILE_COLUMNS, j) + (int2)(0, step), GEOMETRY_OF(args.conv))
+
+INLINE floats fetch_patches(global const ushort *image, Bounds bounds, long first_k, int first_column, int2 corner, GEOMETRY) {
+    int count = corner.y < bounds.y ? bounds.x - corner.x : 0;
+    return widen(sample(image, first_k + corner.y, first_column + corner.x, count, WITH_GEOMETRY));
+}
+#else
+#define FETCH_B(step) FETCH(b, TILE_COLUMNS, step)
+#endif
+
+KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
+    local float4 a_steps[DEPTH * PITCH(TILE_ROWS) / 4], b_steps[DEPTH * PITCH(TILE_COLUMNS) / 4];
+    long4 task = TASK_AT(args, GROUP_NUMBER(args));
+    Range rows = ROWS_OF(args, task), columns = COLUMNS_OF(args, task), slice = K_OF(args, members, task, columns);
+    if (!IS_WANTED(args.out, rows, columns)) slice.hi = slice.lo;
+    // The item's first row and column in the tile.
+    int2 mine = (int2)((uint)ITEM / ACROSS * MR, (uint)ITEM % ACROSS * W);
+
+    floats sums[MR];
+    UNROLL for (int r = 0; r < MR; r++) sums[r] = 0.0f;
+    for (int term = 0; term < (STRUCTURED_LOADER ? args.terms : 1); term++) {
+        Range k = slice;
+        int2 all = 0;
+        if (STRUCTURED_LOADER) {
+            long2 a_reach = OF_TERM(args.a, REACH_OF), b_reach = OF_TERM(args.b, REACH_OF);
+            k = reached(reached(slice, a_reach, rows), b_reach, columns);
+            k.lo &= -DEPTH;
+            Range whole = filled(filled(range(k.lo, k.hi + DEPTH), a_reach, rows), b_reach, columns);
+            all = (int2)(near(whole.lo - k.lo), near(whole.hi - k.lo));
+        }
+        OPEN_FACTOR(a, rows);
+        OPEN_FACTOR(b, columns);
+
+        Fetched next_a[SHARE(TILE_ROWS)], next_b[SHARE(TILE_COLUMNS)];
+#define FETCH_BOTH(step)                                                                                       \
+    do {                                                                                                       \
+        EACH_SHARE(TILE_ROWS) next_a[j] = FETCH(a, TILE_ROWS, step);                                           \
+        EACH_SHARE(TILE_COLUMNS) next_b[j] = FETCH_B(step);                                                    \
+    } while (0)
+        if (ALIGNED_LOADER) FETCH_BOTH(0);
+        NO_UNROLL for (int top = 0; top < a_bounds.y; top += DEPTH) {
+            if (!ALIGNED_LOADER) FETCH_BOTH(top);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            EACH_SHARE(TILE_ROWS) put(a_steps, TILE_ROWS, a_along_k, corner_of(a_along_k, TILE_ROWS, j), widened(next_a[j]));
+            EACH_SHARE(TILE_COLUMNS)
+                put(b_steps, TILE_COLUMNS, b_along_k, corner_of(b_along_k, TILE_COLUMNS, j), widened(next_b[j]));
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (ALIGNED_LOADER) FETCH_BOTH(top + DEPTH);
+            // All items take the same branch: PoCL miscompiles loops under a divergent one between barriers.
+            if (!STRUCTURED_LOADER || (top >= all.lo && top + DEPTH <= all.hi))
+                _Pragma("unroll 4") for (int step = 0; step < DEPTH; step++)
+                    multiply_step(sums, a_steps, b_steps, step, mine, false, (int2)0, (int2)0);
+            else
+                NO_UNROLL for (int step = 0; step < DEPTH; step++)
+                    multiply_step(sums, a_steps, b_steps, step, mine, true, outers_of(a_bounds, top + step, false),
+                                  outers_of(b_bounds, top + step, false));
+        }
+    }
+
+    long origin = OUTPUT_ORIGIN(args.out, members, task.w, task.z);
+    float2 scalars = OUTPUT_SCALARS(args.out, members, task.w);
+    // The sums move up a row each time, so that one copy of the epilogue serves all and every index is a constant.
+    NO_UNROLL for (long r = rows.lo + mine.x; r < min(rows.lo + mine.x + MR, rows.hi); r++) {
+        FINISH_STORED(args.out, cs, origin, scalars, sums[0], r, columns.lo + mine.y, columns);
+        UNROLL for (int j = 1; j < MR; j++) sums[j - 1] = sums[j];
+    }
+}

@@ -1,0 +1,37 @@
+//! The product engine. A product is loaders, a core and one epilogue: `tasks` cuts it up for any core, `matvec` has
+//! the cores that are bound by reading one factor, and `matmul` those that are bound by arithmetic.
+
+mod description;
+mod matmul;
+mod matvec;
+mod split_k;
+mod tasks;
+mod terms;
+
+use super::epilogue::Addend;
+use crate::device::Call;
+use crate::error::Result;
+pub use description::Product;
+pub use matvec::MAX_VECTORS;
+
+impl Product {
+    pub fn run(self, call: &mut Call) -> Result<()> {
+        let changes_nothing = self.k() == 0 && self.addend == Addend::Scaled(1.0) && !self.batch.is_listed();
+        if self.c.is_empty() || self.batch.count == 0 || changes_nothing {
+            return Ok(());
+        }
+        call.scope(|call| match matvec::as_thin(self) {
+            Some(thin) => matvec::run(call, thin),
+            None => matmul::run(call, self),
+        })
+    }
+
+    /// Runs each program that a product with these operands may need, whatever its size.
+    pub fn warm_up(self, call: &mut Call) -> Result<()> {
+        match matvec::as_thin(self) {
+            Some(thin) => matvec::run(call, thin),
+            None => matmul::run_every_core(call, self),
+        }?;
+        split_k::warm_up(call, self.epilogue())
+    }
+}
