@@ -16,13 +16,13 @@ INLINE halves sample(global const ushort *image, long line, int column, int coun
     int2 position = (int2)(column % outputs_across, column / outputs_across);
     global const ushort *plane = image + channel * (size.x * size.y);
 
-    ushort seen[W];
+    halves seen = 0;
     UNROLL for (int j = 0; j < W; j++) {
         int2 pixel = position * stride + from_corner;
         bool is_inside = j < count && (uint)pixel.x < (uint)size.x && (uint)pixel.y < (uint)size.y;
-        seen[j] = is_inside ? plane[pixel.y * size.x + pixel.x] : 0;
+        seen = NEXT_LANES(seen);
+        seen.s7 = is_inside ? plane[pixel.y * size.x + pixel.x] : 0;
         position = position.x + 1 < outputs_across ? position + (int2)(1, 0) : (int2)(0, position.y + 1);
     }
-#define SEEN(j, name) seen[j]
-    return (halves)(EACH_LANE(SEEN));
+    return seen;
 }

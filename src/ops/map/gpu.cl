@@ -17,11 +17,13 @@ INLINE void walk_aligned(OPERANDS, long start, CONSTANTS) {
         y[j] = HAS_Y ? LOAD_ALIGNED(Y_TYPE)(ys + place_of(j)) : (Y_bits)0;
         z[j] = READS_Z ? LOAD_ALIGNED(Z_TYPE)(zs + place_of(j)) : (Z_bits)0;
     }
+    // The vectors move up each time, so that every index is a constant even where a compiler keeps the loop.
     UNROLL for (int j = 0; j < VECTORS; j++) {
 #if WRITES_X
-        STORE_ALIGNED(X_TYPE)(new_x(x[j], y[j], z[j], start + place_of(j), WITH_CONSTANTS), xs + place_of(j));
+        STORE_ALIGNED(X_TYPE)(new_x(x[0], y[0], z[0], start + place_of(j), WITH_CONSTANTS), xs + place_of(j));
 #endif
-        STORE_ALIGNED(Z_TYPE)(new_z(x[j], y[j], z[j], start + place_of(j), WITH_CONSTANTS), zs + place_of(j));
+        STORE_ALIGNED(Z_TYPE)(new_z(x[0], y[0], z[0], start + place_of(j), WITH_CONSTANTS), zs + place_of(j));
+        UNROLL for (int next = 1; next < VECTORS; next++) x[next - 1] = x[next], y[next - 1] = y[next], z[next - 1] = z[next];
     }
 }
 

@@ -53,7 +53,10 @@ INLINE Partial read_unit(OPERANDS, long n, long unit, int depth, int access, loc
                 if (access != STRIDED && i + CHAIN <= n) read_chains(columns[s], xs, ys, at, (long2)1, i);
                 else if (i < n) read_any_chains(columns[s], xs, ys, at.x, at.y, inc.x, inc.y, i, n);
             }
-        NO_UNROLL for (int s = 0; s < STREAMS; s++) tiles[s * depth + step] = fold(columns[s], HELD, first + s * depth);
+        NO_UNROLL for (int s = 0; s < STREAMS; s++) {
+            Lanes all = pair_up(pair_up(columns[s][0], columns[s][1]), pair_up(columns[s][2], columns[s][3]));
+            tiles[s * depth + step] = fold(all, first + s * depth);
+        }
     }
     for (int left = STREAMS * depth / 2; left > 0; left /= 2)
         NO_UNROLL for (int j = 0; j < left; j++) tiles[j] = combine(tiles[2 * j], tiles[2 * j + 1]);

@@ -38,10 +38,10 @@ INLINE Lanes absorb(Lanes best, X_bits x, Y_bits y, int count) { return max(best
 
 INLINE Lanes join(Lanes upper, Lanes lower) { return max(upper, lower); }
 
-INLINE Partial fold(Lanes best[], const int count, long tile) {
-    UNROLL for (int j = 1; j < W; j++) if (j < count) best[0] = max(best[0], best[j]);
-    return (ulong)min(largest(best[0]), NAN_KEY) << 48 | (LAST_POSITION - tile);
-}
+// Within a tile, the order does not matter.
+INLINE Lanes pair_up(Lanes left, Lanes right) { return max(left, right); }
+
+INLINE Partial fold(Lanes best, long tile) { return (ulong)min(largest(best), NAN_KEY) << 48 | (LAST_POSITION - tile); }
 
 INLINE Partial combine(Partial a, Partial b) { return max(a, b); }
 

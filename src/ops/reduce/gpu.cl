@@ -7,10 +7,10 @@
 #define LOCAL_LANES (TILE_STRIPS * CHAINS)
 #define LOCAL_PARTIALS (MAX_DEPTH * TILE_STRIPS)
 
-// The rows whose words are asked for together: eight words in all, which take 32 registers.
+// The rows whose words are asked for together: four words in all.
 #define WORDS_IN_ROW ((BYTES(X_TYPE) + BYTES(Y_TYPE)) / 2)
-#define ALIGNED_ROWS (WORDS_IN_ROW == 1 ? 8 : WORDS_IN_ROW == 2 ? 4 : 2)
-#define SHIFTED_ROWS (ALIGNED_ROWS / 2)
+#define ALIGNED_ROWS (WORDS_IN_ROW == 1 ? 4 : WORDS_IN_ROW < 4 ? 2 : 1)
+#define SHIFTED_ROWS ((ALIGNED_ROWS + 1) / 2)
 
 // Combines `count` partials, a power of two, as a tree of neighbours, and gives the result to all items.
 INLINE Partial combine_all(local Partial *partials, int count) {
@@ -74,10 +74,9 @@ INLINE Partial read_unit(OPERANDS, long n, long unit, int depth, int access, loc
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int strip = ITEM; strip < TILE_STRIPS; strip += GROUP) {
             local const Lanes *chains = lanes + strip / STRIPS * STRIPS * CHAINS + strip % STRIPS;
-            Lanes columns[1];
-            columns[0] = chains[0];
-            UNROLL for (int chain = 1; chain < CHAINS; chain++) columns[0] = join(columns[0], chains[chain * STRIPS]);
-            partials[step * TILE_STRIPS + strip] = fold(columns, 1, tile);
+            Lanes columns = chains[0];
+            UNROLL for (int chain = 1; chain < CHAINS; chain++) columns = join(columns, chains[chain * STRIPS]);
+            partials[step * TILE_STRIPS + strip] = fold(columns, tile);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }

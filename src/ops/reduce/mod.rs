@@ -29,7 +29,7 @@ const CHAINS: i64 = 4;
 const BLOCK: i64 = CHAINS * ROWS * COLUMNS;
 
 /// The partials that an item merges at a time.
-const MERGED: i64 = 16;
+const MERGED: i64 = 8;
 /// Bounds the scratch, at 8 bytes a group.
 const MAX_GROUPS: i64 = 8192;
 /// More would keep a slow GPU in one launch for too long.

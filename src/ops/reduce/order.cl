@@ -8,7 +8,8 @@
 // An operation defines the types Lanes and Partial, for both of which 0 is neutral, and
 //     absorb   takes `count` elements into W chains
 //     join     puts two sets of chains end to end
-//     fold     combines the columns of `count` vectors, which lie in the given tile
+//     pair_up  combines neighbouring columns of two vectors, which gives one
+//     fold     combines the columns of a vector, which lies in the given tile
 //     combine  joins two neighbouring subtrees
 //     report   writes the result
 // and, with SEARCHES, `search`, which turns the total into a second set of partials.

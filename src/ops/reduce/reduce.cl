@@ -1,14 +1,15 @@
 // A work-group takes `span` units and leaves one partial. If there are several groups, a second launch of one group
 // merges their partials, and then a unit is MERGED of those for each item.
 
-INLINE Partial merge_unit(global const Partial *all, long count, long unit, local Partial *partials) {
+#define ONE_FROM(i) ((i) < count ? all[i] : 0)
+#define TWO_FROM(i) combine(ONE_FROM(i), ONE_FROM(i + 1))
+#define FOUR_FROM(i) combine(TWO_FROM(i), TWO_FROM(i + 2))
+
+INLINE Partial merge_unit(global const Partial *all, int count, int unit, local Partial *partials) {
     int first = (unit * GROUP + ITEM) * MERGED;
-    Partial mine[MERGED];
-    UNROLL for (int j = 0; j < MERGED; j++) mine[j] = first + j < count ? all[first + j] : 0;
-    UNROLL for (int apart = 1; apart < MERGED; apart *= 2)
-        UNROLL for (int j = 0; j < MERGED; j++)
-            if (j % (2 * apart) == 0) mine[j] = combine(mine[j], mine[j + apart]);
-    return across_group(mine[0], partials);
+#if MERGED == 8
+    return across_group(combine(FOUR_FROM(first), FOUR_FROM(first + 4)), partials);
+#endif
 }
 
 KERNEL NAME(global const X_element *xs,

@@ -23,7 +23,9 @@ INLINE Lanes absorb(Lanes sums, X_bits x, Y_bits y, int count) {
 
 INLINE Lanes join(Lanes upper, Lanes lower) { return upper + lower; }
 
-INLINE Partial fold(Lanes sums[], const int count, long tile) { return add_lanes(add_neighbours(sums, count)); }
+INLINE Lanes pair_up(Lanes left, Lanes right) { return add_pairs(left, right); }
+
+INLINE Partial fold(Lanes sums, long tile) { return add_lanes(sums); }
 
 INLINE Partial combine(Partial a, Partial b) { return a + b; }
 

@@ -70,14 +70,10 @@ INLINE void multiply_step(floats sums[MR], local const float4 *a_steps, local co
                           const bool at_edge, int2 stored_rows, int2 stored_columns) {
     floats y = (floats)(four_from(b_steps, TILE_COLUMNS, step, mine.y), four_from(b_steps, TILE_COLUMNS, step, mine.y + 4));
     ints has_y = mask_of(stored_columns - mine.y);
-    UNROLL for (int top = 0; top < MR; top += 4) {
-        float4 four = four_from(a_steps, TILE_ROWS, step, mine.x + top);
-        float x[4];
-        x[0] = four.s0, x[1] = four.s1, x[2] = four.s2, x[3] = four.s3;
-        UNROLL for (int r = top; r < top + 4; r++) {
-            bool has_x = mine.x + r >= stored_rows.lo && mine.x + r < stored_rows.hi;
-            sums[r] = at_edge ? step_at_edge(sums[r], x[r - top], has_x, y, has_y) : multiply_add(x[r - top], y, sums[r]);
-        }
+    floats x = (floats)(four_from(a_steps, TILE_ROWS, step, mine.x), four_from(a_steps, TILE_ROWS, step, mine.x + MR - 4));
+    UNROLL for (int r = 0; r < MR; r++, x = NEXT_LANES(x)) {
+        bool has_x = mine.x + r >= stored_rows.lo && mine.x + r < stored_rows.hi;
+        sums[r] = at_edge ? step_at_edge(sums[r], x.s0, has_x, y, has_y) : multiply_add(x.s0, y, sums[r]);
     }
 }
 
@@ -155,7 +151,7 @@ KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
             if (ALIGNED_LOADER) FETCH_BOTH(top + DEPTH);
             // All items take the same branch: PoCL miscompiles loops under a divergent one between barriers.
             if (!STRUCTURED_LOADER || (top >= all.lo && top + DEPTH <= all.hi))
-                _Pragma("unroll 4") for (int step = 0; step < DEPTH; step++)
+                _Pragma("unroll 2") for (int step = 0; step < DEPTH; step++)
                     multiply_step(sums, a_steps, b_steps, step, mine, false, (int2)0, (int2)0);
             else
                 NO_UNROLL for (int step = 0; step < DEPTH; step++)
