@@ -65,7 +65,7 @@ impl Checked {
 /// The same values in a buffer of the call's own.
 fn copied(call: &mut Call, x: Tensor) -> Result<Tensor> {
     let span = x.whole_span();
-    let copy = call.temporary(x.ty(), span.len)?.vector(span.len, 1)?;
+    let copy = call.temporary(x.ty(), span.len())?.vector(span.len(), 1)?;
     blas::cast(call, span, copy, Rounding::Nearest)?;
-    Ok(x.moved(copy.memory, span.first))
+    Ok(x.moved(copy.memory(), span.first()))
 }
