@@ -64,9 +64,9 @@ INLINE bool has_margins(long at, Range readable) {
     return ALIGNED_BUFFERS && at - W >= readable.lo && at + 2 * W <= readable.hi;
 }
 
-#define CLAMPED(j, name) p[min(j, count - 1) * inc]
+#define NEXT_OR_LAST(j, name) (v.name = *p, p += j + 1 < count ? inc : 0)
 #define PICKED(j, name) (j >= live.lo && j < live.hi ? buffer[at + j] : none)
-#define STORED_LANE(j, name) (j < count ? (void)(p[j * inc] = v.name) : (void)0)
+#define STORED_LANE(j, name) (j < count ? (void)(*p = v.name, p += inc) : (void)0)
 
 #define DEFINE_ACCESS(T)                                                                                       \
     INLINE VECTOR(T) load_unaligned_##T(global const T *buffer, long at) {                                     \
@@ -75,7 +75,8 @@ INLINE bool has_margins(long at, Range readable) {
     INLINE VECTOR(T) load_##T(global const T *buffer, long at, long inc, int count) {                          \
         global const T *p = buffer + at;                                                                       \
         if (count == W && inc == 1 && is_aligned(at, sizeof(T))) return load_aligned_##T(p);                   \
-        return (VECTOR(T))(EACH_LANE(CLAMPED));                                                                \
+        VECTOR(T) v;                                                                                           \
+        return EACH_LANE(NEXT_OR_LAST), v;                                                                     \
     }                                                                                                          \
     INLINE void store_##T(VECTOR(T) v, global T *buffer, long at, long inc, int count) {                       \
         global T *p = buffer + at;                                                                             \

@@ -6,6 +6,9 @@
 // Whatever the `gpu` profile compiles keeps to scalars, vectors and arrays with constant indices, since Mesa puts
 // anything else in private memory. A kernel's struct argument is therefore read in place, by macros where need be.
 
+// NVIDIA's compiler counts its warnings on the caller's stderr, in spite of -w.
+#pragma clang diagnostic ignored "-Weverything"
+
 // Where a fused multiply-add decides a bit, it is written out.
 #pragma OPENCL FP_CONTRACT OFF
 

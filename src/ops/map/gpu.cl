@@ -6,46 +6,47 @@
 // Where an item's j-th vector is in the tile.
 INLINE int place_of(int j) { return (j * GROUP + ITEM) * W; }
 
+// An item's vectors have names, not indices: Mesa does not unroll a loop around a long operation, and would then keep
+// an array in private memory.
+#if VECTORS == 1
+#define EACH_VECTOR(f) f(0)
+#define HALF_THE_VECTORS(f) f(0)
+#elif VECTORS == 2
+#define EACH_VECTOR(f) f(0) f(1)
+#define HALF_THE_VECTORS(f) f(0)
+#elif VECTORS == 4
+#define EACH_VECTOR(f) f(0) f(1) f(2) f(3)
+#define HALF_THE_VECTORS(f) f(0) f(1)
+#endif
+
+#define FETCH(j)                                                                                               \
+    X_bits x##j = HAS_X ? LOAD_SHIFTED(X_TYPE)(xs + place_of(first + j), shift.x) : (X_bits)0;                 \
+    Y_bits y##j = HAS_Y ? LOAD_SHIFTED(Y_TYPE)(ys + place_of(first + j), shift.y) : (Y_bits)0;                 \
+    Z_bits z##j = READS_Z ? LOAD_ALIGNED(Z_TYPE)(zs + place_of(first + j)) : (Z_bits)0;
+#define PUT(j, result, type, buffer)                                                                           \
+    STORE_ALIGNED(type)(result(x##j, y##j, z##j, start + place_of(first + j), WITH_CONSTANTS), buffer + place_of(first + j));
+#define PUT_X(j) PUT(j, new_x, X_TYPE, xs)
+#define PUT_Z(j) PUT(j, new_z, Z_TYPE, zs)
+
 // The tile from element `start` on, for operands that all have a word's boundary there.
 INLINE void walk_aligned(OPERANDS, long start, CONSTANTS) {
+    const int first = 0;
+    const int2 shift = 0;
     xs += at.x + start, ys += at.y + start, zs += at.z + start;
-    X_bits x[VECTORS];
-    Y_bits y[VECTORS];
-    Z_bits z[VECTORS];
-    UNROLL for (int j = 0; j < VECTORS; j++) {
-        x[j] = HAS_X ? LOAD_ALIGNED(X_TYPE)(xs + place_of(j)) : (X_bits)0;
-        y[j] = HAS_Y ? LOAD_ALIGNED(Y_TYPE)(ys + place_of(j)) : (Y_bits)0;
-        z[j] = READS_Z ? LOAD_ALIGNED(Z_TYPE)(zs + place_of(j)) : (Z_bits)0;
-    }
-    // The vectors move up each time, so that every index is a constant even where a compiler keeps the loop.
-    UNROLL for (int j = 0; j < VECTORS; j++) {
+    EACH_VECTOR(FETCH)
 #if WRITES_X
-        STORE_ALIGNED(X_TYPE)(new_x(x[0], y[0], z[0], start + place_of(j), WITH_CONSTANTS), xs + place_of(j));
+    EACH_VECTOR(PUT_X)
 #endif
-        STORE_ALIGNED(Z_TYPE)(new_z(x[0], y[0], z[0], start + place_of(j), WITH_CONSTANTS), zs + place_of(j));
-        UNROLL for (int next = 1; next < VECTORS; next++) x[next - 1] = x[next], y[next - 1] = y[next], z[next - 1] = z[next];
-    }
+    EACH_VECTOR(PUT_Z)
 }
 
 // The same where only the output has. An input's vector then takes a word more, so half as many are held.
-#define HELD ((VECTORS + 1) / 2)
-
 INLINE void walk_shifted(OPERANDS, long start, CONSTANTS) {
-    int x_shift = HAS_X ? shift_of(at.x + start, sizeof *xs) : 0, y_shift = HAS_Y ? shift_of(at.y + start, sizeof *ys) : 0;
-    xs += at.x + start - x_shift, ys += at.y + start - y_shift, zs += at.z + start;
-    NO_UNROLL for (int first = 0; first < VECTORS; first += HELD) {
-        X_bits x[HELD];
-        Y_bits y[HELD];
-        Z_bits z[HELD];
-        UNROLL for (int j = 0; j < HELD; j++) {
-            x[j] = HAS_X ? LOAD_SHIFTED(X_TYPE)(xs + place_of(first + j), x_shift) : (X_bits)0;
-            y[j] = HAS_Y ? LOAD_SHIFTED(Y_TYPE)(ys + place_of(first + j), y_shift) : (Y_bits)0;
-            z[j] = READS_Z ? LOAD_ALIGNED(Z_TYPE)(zs + place_of(first + j)) : (Z_bits)0;
-        }
-        UNROLL for (int j = 0; j < HELD; j++) {
-            int place = place_of(first + j);
-            STORE_ALIGNED(Z_TYPE)(new_z(x[j], y[j], z[j], start + place, WITH_CONSTANTS), zs + place);
-        }
+    int2 shift = (int2)(shift_of(at.x + start, sizeof *xs), shift_of(at.y + start, sizeof *ys));
+    xs += at.x + start - shift.x, ys += at.y + start - shift.y, zs += at.z + start;
+    NO_UNROLL for (int first = 0; first < VECTORS; first += (VECTORS + 1) / 2) {
+        HALF_THE_VECTORS(FETCH)
+        HALF_THE_VECTORS(PUT_Z)
     }
 }
 

@@ -30,10 +30,11 @@ INLINE Partial across_group(Partial mine, local Partial *partials) {
     return combine_all(partials, GROUP);
 }
 
-// Whole chains of contiguous operands, which start `shift` elements after the words at xs and ys.
-INLINE Lanes read_words(global const X_element *xs, global const Y_element *ys, int2 shift, const int rows) {
+// Whole chains of contiguous operands, which start `shift` elements after the words at xs and ys. Were `length`
+// a constant, Mesa would unroll the loop and hold all its words at once.
+INLINE Lanes read_words(global const X_element *xs, global const Y_element *ys, int2 shift, const int rows, int length) {
     Lanes chains = 0;
-    NO_UNROLL for (int top = 0; top < CHAIN; top += rows * COLUMNS) {
+    NO_UNROLL for (int top = 0; top < length; top += rows * COLUMNS) {
         X_bits x[ALIGNED_ROWS];
         Y_bits y[ALIGNED_ROWS];
         UNROLL for (int row = 0; row < ALIGNED_ROWS; row++)
@@ -49,15 +50,15 @@ INLINE Lanes read_words(global const X_element *xs, global const Y_element *ys, 
 
 // The chains that start at element i.
 INLINE Lanes read_chains(OPERANDS, long i, long n, int access) {
-    long end = i + CHAIN - COLUMNS + W;
-    if (ALIGNED_BUFFERS && access == ALIGNED && end <= n)
-        return read_words(xs + at.x + i, ys + at.y + i, (int2)0, ALIGNED_ROWS);
-    if (ALIGNED_BUFFERS && access == SHIFTED && i >= W && end + W <= n) {
+    long whole = i + CHAIN - COLUMNS + W, end = min(i + CHAIN, n);
+    if (ALIGNED_BUFFERS && access == ALIGNED && whole <= n)
+        return read_words(xs + at.x + i, ys + at.y + i, (int2)0, ALIGNED_ROWS, end - i);
+    if (ALIGNED_BUFFERS && access == SHIFTED && i >= W && whole + W <= n) {
         int2 shift = (int2)(shift_of(at.x, sizeof *xs), shift_of(at.y, sizeof *ys));
-        return read_words(xs + at.x + i - shift.x, ys + at.y + i - shift.y, shift, SHIFTED_ROWS);
+        return read_words(xs + at.x + i - shift.x, ys + at.y + i - shift.y, shift, SHIFTED_ROWS, end - i);
     }
     Lanes chains = 0;
-    NO_UNROLL for (end = min(end, n); i < end; i += COLUMNS) {
+    NO_UNROLL for (; i < end; i += COLUMNS) {
         int count = lanes_for(n - i);
         chains = absorb(chains, LOAD_X(i, count), LOAD_Y(i, count), count);
     }
