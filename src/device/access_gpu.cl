@@ -7,6 +7,7 @@
 #define ALIGNED_BUFFERS 0
 #endif
 
+#ifdef __NVPTX__
 // The same bits as a cast gives, by a way that compilers do not see through. PTX cannot move eight 16-bit lanes at
 // once, so after a cast there would be two moves of 8 bytes.
 INLINE ushort8 unpacked(uint4 word) {
@@ -15,6 +16,10 @@ INLINE ushort8 unpacked(uint4 word) {
 }
 
 INLINE uint4 packed(ushort8 lanes) { return convert_uint4(lanes.even) | convert_uint4(lanes.odd) << 16; }
+#else
+#define unpacked as_ushort8
+#define packed as_uint4
+#endif
 
 #define WORDS(p) ((global uint4 *)(p))
 #define PAIRS(p) ((global ulong2 *)(p))
@@ -64,7 +69,10 @@ INLINE bool has_margins(long at, Range readable) {
     return ALIGNED_BUFFERS && at - W >= readable.lo && at + 2 * W <= readable.hi;
 }
 
+// Four lanes at a time, since each load's address takes two registers.
 #define NEXT_OR_LAST(j, name) (v.name = *p, p += j + 1 < count ? inc : 0)
+#define LOWER_LANES(f) f(0, s0), f(1, s1), f(2, s2), f(3, s3)
+#define UPPER_LANES(f) f(4, s4), f(5, s5), f(6, s6), f(7, s7)
 #define PICKED(j, name) (j >= live.lo && j < live.hi ? buffer[at + j] : none)
 #define STORED_LANE(j, name) (j < count ? (void)(*p = v.name, p += inc) : (void)0)
 
@@ -72,11 +80,16 @@ INLINE bool has_margins(long at, Range readable) {
     INLINE VECTOR(T) load_unaligned_##T(global const T *buffer, long at) {                                     \
         return load_shifted_##T(buffer + (at - shift_of(at, sizeof(T))), shift_of(at, sizeof(T)));             \
     }                                                                                                          \
-    INLINE VECTOR(T) load_##T(global const T *buffer, long at, long inc, int count) {                          \
-        global const T *p = buffer + at;                                                                       \
-        if (count == W && inc == 1 && is_aligned(at, sizeof(T))) return load_aligned_##T(p);                   \
+    INLINE VECTOR(T) load_lanes_##T(global const T *p, long inc, int count) {                                  \
         VECTOR(T) v;                                                                                           \
-        return EACH_LANE(NEXT_OR_LAST), v;                                                                     \
+        LOWER_LANES(NEXT_OR_LAST);                                                                             \
+        if (count > 4) UPPER_LANES(NEXT_OR_LAST);                                                              \
+        else v.hi = v.s3;                                                                                      \
+        return v;                                                                                              \
+    }                                                                                                          \
+    INLINE VECTOR(T) load_##T(global const T *buffer, long at, long inc, int count) {                          \
+        if (count == W && inc == 1 && is_aligned(at, sizeof(T))) return load_aligned_##T(buffer + at);         \
+        return load_lanes_##T(buffer + at, inc, count);                                                        \
     }                                                                                                          \
     INLINE void store_##T(VECTOR(T) v, global T *buffer, long at, long inc, int count) {                       \
         global T *p = buffer + at;                                                                             \
@@ -94,6 +107,7 @@ DEFINE_ACCESS(ushort)
 DEFINE_ACCESS(uint)
 DEFINE_ACCESS(ulong)
 
+#define LOAD_LANES(type) JOIN(load_lanes_, BITS(type))
 #define LOAD_ALIGNED(type) JOIN(load_aligned_, BITS(type))
 #define LOAD_SHIFTED(type) JOIN(load_shifted_, BITS(type))
 #define LOAD_UNALIGNED(type) JOIN(load_unaligned_, BITS(type))

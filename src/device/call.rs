@@ -74,6 +74,12 @@ impl<'a> Call<'a> {
         self.handle.programs.info.is_cpu
     }
 
+    /// Intel's GPUs give an item 128 registers, addresses included. The others give it twice as many.
+    pub fn has_few_registers(&self) -> bool {
+        let info = &self.handle.programs.info;
+        info.is_gpu && info.vendor_id == 0x8086
+    }
+
     pub fn compute_units(&self) -> i64 {
         self.handle.programs.info.compute_units
     }

@@ -29,9 +29,10 @@ STREAMING = ("map", "sum", "extreme")
 MOST_REGISTERS = 64
 LOADS_IN_FLIGHT = 4
 # Operations that read nothing, and variants that go element by element. Any other is held to the budget.
-WITHOUT_WIDE_LOADS = re.compile(r"OP_FILL|OP_RANDOM|CONTIGUOUS=0|ALIGNED_BUFFERS=0")
+WITHOUT_WIDE_LOADS = re.compile(r"OP_FILL|OP_RANDOM|ALIGNED_BUFFERS=0")
 WITH_WIDE_LOADS = ("matmul", "matvec", "update", "transpose")
 
+VENDORS = {"nv": "0x10de", "amd": "0x1002", "intel": "0x8086"}
 LOAD_COUNTERS = {"nv": nvidia_loads_in_flight, "amd": amd_loads_in_flight}
 DOUBLE_ARITHMETIC = {"nv": r"\bD(ADD|MUL|FMA|SETP)\b|\.F64\b", "amd": r"\bv_\w+_f64"}
 RESULTS = TARGET / "gpu-code"
@@ -59,11 +60,16 @@ class Kernel:
         )
 
 
-def capture(folder: Path) -> None:
-    """Saves all that a warm-up builds."""
-    programs = TARGET / "programs"
-    layer = {"OPENCL_DYLIB_PATH": str(programs / "layer.so"), "LAYER_HOLLOW": "1", "LAYER_DUMP": str(folder)}
-    run([programs / "gpu-warm_up"], HALFCL_PROFILE="gpu", HALFCL_CACHE_DIR="", **layer)
+def captured(folder: Path, target: str) -> list[Path]:
+    """All that a warm-up builds on a GPU of the target's maker."""
+    maker = COMPILERS[target.partition(":")[0]].maker
+    folder /= maker
+    if not folder.exists():
+        folder.mkdir()
+        programs = TARGET / "programs"
+        layer = {"OPENCL_DYLIB_PATH": str(programs / "layer.so"), "LAYER_HOLLOW": "1", "LAYER_DUMP": str(folder)}
+        run([programs / "gpu-warm_up"], HALFCL_PROFILE="gpu", HALFCL_CACHE_DIR="", LAYER_VENDOR=VENDORS[maker], **layer)
+    return sorted(folder.iterdir())
 
 
 def compile_once(kernel: Kernel, target: str) -> tuple[Compiled, Path]:
@@ -118,13 +124,10 @@ def main() -> None:
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
-        if not arguments.files:
-            capture(Path(folder))
-        kernels = [Kernel(file.resolve()) for file in arguments.files or sorted(Path(folder).iterdir())]
         targets = [target for target in (ALL if arguments.all else STABLE) if re.search(arguments.targets, target)]
-        jobs = [
-            (kernel, target) for kernel in kernels if re.search(arguments.kernels, str(kernel)) for target in targets
-        ]
+        files = [(file, target) for target in targets for file in arguments.files or captured(Path(folder), target)]
+        jobs = [(Kernel(file.resolve()), target) for file, target in files]
+        jobs = [(kernel, target) for kernel, target in jobs if re.search(arguments.kernels, str(kernel))]
         failures = 0
         for is_within, line in pool.map(lambda job: judge(*job), jobs):
             print(line, flush=True)

@@ -9,6 +9,7 @@
  *     LAYER_BUILDS_UP_TO=N    a build for larger work-groups fails
  *     LAYER_BREAKS_PROBE=1    the first-use probe does not compile
  *     LAYER_UNITS=N           the device has N compute units
+ *     LAYER_VENDOR=ID         it is a GPU of that maker
  *     LAYER_HOLLOW=1          every kernel but the probe is replaced by an empty one, and its launches do nothing
  *     LAYER_DUMP=FOLDER       each kernel's options and source are saved there, as NUMBER-NAME.cl
  */
@@ -68,6 +69,13 @@ static bool fails(const char *name) {
         return REAL(clRelease##Kind)(object);                         \
     }
 #define INFO(name, type) CALL(name, (type a, cl_uint b, size_t c, void *d, size_t *e), (a, b, c, d, e), )
+static void disguise(cl_device_info what, void *value) {
+    const char *units = getenv("LAYER_UNITS"), *vendor = getenv("LAYER_VENDOR");
+    if (units && what == CL_DEVICE_MAX_COMPUTE_UNITS) *(cl_uint *)value = atoi(units);
+    if (vendor && what == CL_DEVICE_VENDOR_ID) *(cl_uint *)value = strtoul(vendor, NULL, 0);
+    if (vendor && what == CL_DEVICE_TYPE) *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+}
+
 #define EVENTS cl_uint count, const cl_event *list, cl_event *event
 
 COUNTED(Context, cl_context)
@@ -87,8 +95,7 @@ CALL(clFlush, (cl_command_queue a), (a), )
 CALL(clFinish, (cl_command_queue a), (a), )
 CALL(clWaitForEvents, (cl_uint a, const cl_event *b), (a, b), )
 CALL(clGetDeviceInfo, (cl_device_id a, cl_uint what, size_t c, void *value, size_t *e), (a, what, c, value, e),
-     if (value && what == CL_DEVICE_MAX_COMPUTE_UNITS && getenv("LAYER_UNITS")) *
-         (cl_uint *)value = atoi(getenv("LAYER_UNITS")))
+     if (value) disguise(what, value))
 CALL(clGetKernelWorkGroupInfo, (cl_kernel a, cl_device_id b, cl_uint c, size_t d, void *value, size_t *f),
      (a, b, c, d, value, f),
      if (value && c == CL_KERNEL_WORK_GROUP_SIZE && getenv("LAYER_GROUP")) *

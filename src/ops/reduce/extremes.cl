@@ -17,15 +17,17 @@ typedef ulong Partial;
 
 // A NaN's key may still exceed NAN_KEY, by its payload.
 INLINE halves keys(halves h) {
-    halves size = h & (ushort)0x7fff, falling = (ushort)0x7c00 - size;
+    halves size = h & (ushort)0x7fff;
+    // The size with its sign, as an integer. Each maximum is the size for one sign, and a constant for the other.
+    halves value = AS(ushort, max(AS(short, h), (VECTOR(short))0)) - (max(h, (halves)0x8000) - (ushort)0x8000);
 #if OP_AMAX || OP_NORM_INF
     return size;
 #elif OP_AMIN
-    return falling;
+    return (ushort)0x7c00 - size;
 #elif OP_ARGMAX
-    return AS(short, h) < (short)0 ? falling : (ushort)0x7c00 + size;
+    return (ushort)0x7c00 + value;
 #elif OP_ARGMIN
-    return AS(short, h) < (short)0 ? (ushort)0x7c00 + size : falling;
+    return (ushort)0x7c00 - value;
 #endif
 }
 
@@ -59,10 +61,10 @@ INLINE Partial search(Partial best, OPERANDS, long n) {
     long start = (LAST_POSITION - (best & LAST_POSITION)) * TILE;
     int length = min(n - start, (long)TILE);
     // How far before the tile's end each lane's first find is, or 0.
-    halves finds = 0;
-    _Pragma("unroll 2") for (int i = ITEM * W; i < length; i += GROUP * W) {
+    halves finds = 0, distances = CONVERT(ushort, TILE - ITEM * W - LANES);
+    NO_UNROLL for (int i = ITEM * W; i < length; i += GROUP * W, distances -= (ushort)(GROUP * W)) {
         VECTOR(short) is_found = keys(LOAD_X(start + i, min(length - i, W))) >= (ushort)(best >> 48);
-        finds = max(finds, AS(ushort, is_found) & CONVERT(ushort, TILE - i - LANES));
+        finds = max(finds, AS(ushort, is_found) & distances);
     }
     ushort first = largest(finds);
     return first ? LAST_POSITION - (start + TILE - first) : n == 0 ? LAST_POSITION : 0;

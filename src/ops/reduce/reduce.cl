@@ -12,6 +12,14 @@ INLINE Partial merge_unit(global const Partial *all, int count, int unit, local 
 #endif
 }
 
+// pending[h] is a finished subtree of 2^h units that waits for its right neighbour, as in a binary counter.
+INLINE void add_subtree(local Partial *pending, int done, Partial tree) {
+    if (ITEM != 0) return;
+    int height = 0;
+    for (; done >> height & 1; height++) tree = combine(pending[height], tree);
+    pending[height] = tree;
+}
+
 KERNEL NAME(global const X_element *xs,
 #if HAS_Y
             global const Y_element *ys,
@@ -22,22 +30,18 @@ KERNEL NAME(global const X_element *xs,
 #endif
     local Partial partials[LOCAL_PARTIALS];
     local Lanes lanes[LOCAL_LANES];
-    // pending[h] is a finished subtree of 2^h units that waits for its right neighbour, as in a binary counter.
     local Partial pending[40];
     long2 at = (long2)(args.first[0], args.first[1]), inc = (long2)(args.inc[0], args.inc[1]);
     global Partial *of_groups = (global Partial *)(scratch + args.partials_start);
 
     long from = GROUP_NUMBER(args) * args.span;
     int count = min(args.span, args.units - from);
-    for (int done = 0; done < count; done++) {
-        Partial tree = args.merging ? merge_unit(of_groups, args.merging, done, partials)
-                                    : read_unit(WITH_OPERANDS, args.n, from + done, args.depth, args.access, partials, lanes);
-        if (ITEM == 0) {
-            int height = 0;
-            for (; done >> height & 1; height++) tree = combine(pending[height], tree);
-            pending[height] = tree;
-        }
-    }
+    if (args.merging)
+        NO_UNROLL for (int done = 0; done < count; done++)
+            add_subtree(pending, done, merge_unit(of_groups, args.merging, done, partials));
+    else
+        NO_UNROLL for (int done = 0; done < count; done++)
+            add_subtree(pending, done, read_unit(WITH_OPERANDS, args.n, from + done, args.depth, args.access, partials, lanes));
     Partial total = 0;
     if (ITEM == 0)
         for (int height = 0; count >> height; height++)

@@ -111,11 +111,13 @@ impl Loader {
         }
     }
 
-    fn tiles(self) -> &'static [Tile] {
-        match self {
+    fn tiles(self, call: &Call) -> &'static [Tile] {
+        let all: &[Tile] = match self {
             Self::Aligned | Self::General => &[LARGE, MEDIUM, THIN],
             Self::Structured | Self::Patches => &[LARGE, MEDIUM],
-        }
+        };
+        // There, the large tile's 64 sums would spill.
+        if call.has_few_registers() { &all[1..] } else { all }
     }
 }
 
@@ -123,9 +125,11 @@ impl Variant {
     /// The largest tile that is mostly used and gives each compute unit a group.
     pub fn best(call: &Call, product: &Product) -> Self {
         let (loader, c) = (Loader::suiting(call, product), product.c);
-        let tile = if is_thin(c) && loader.tiles().contains(&THIN) {
+        let tiles = loader.tiles(call);
+        let fills_large = c.rows().min(c.cols()) > MEDIUM.size()[0] && LARGE.count(product) >= call.compute_units();
+        let tile = if is_thin(c) && tiles.contains(&THIN) {
             THIN
-        } else if c.rows().min(c.cols()) > MEDIUM.size()[0] && LARGE.count(product) >= call.compute_units() {
+        } else if fills_large && tiles.contains(&LARGE) {
             LARGE
         } else {
             MEDIUM
@@ -135,7 +139,7 @@ impl Variant {
 
     pub fn all(call: &Call, product: &Product) -> impl Iterator<Item = Self> + use<> {
         let loader = Loader::suiting(call, product);
-        loader.tiles().iter().map(move |&tile| Self { loader, tile })
+        loader.tiles(call).iter().map(move |&tile| Self { loader, tile })
     }
 }
 
