@@ -96,6 +96,23 @@ INLINE floats fused(floats a, floats b, floats c) {
 }
 #endif
 
+INLINE halves look_up(global const ushort *table, halves x) {
+#if BUILTINS
+    // Two indices a load, kept in integer registers by `volatile`, beat both gathers and lane extraction.
+    volatile union {
+        halves all;
+        uint pairs[W / 2];
+    } spilled;
+    spilled.all = x;
+    uint pairs[W / 2];
+    UNROLL for (int j = 0; j < W / 2; j++) pairs[j] = spilled.pairs[j];
+#define ENTRY(j, name) table[pairs[j / 2] >> j % 2 * 16 & 0xffff]
+#else
+#define ENTRY(j, name) table[x.name]
+#endif
+    return (halves)(EACH_LANE(ENTRY));
+}
+
 // Adds neighbouring lanes: a's pairs fill the lower half of the result, and b's the upper.
 INLINE floats add_pairs(floats a, floats b) { return (floats)(a.even, b.even) + (floats)(a.odd, b.odd); }
 

@@ -18,7 +18,7 @@ use crate::view::{Layout, Matrix, Memory, Region, Type, round_up};
 /// out-of-order queues it also waits for unrelated commands.
 static NOTHING: Source = Source { kernel: "nothing", declarations: &[], files: &[cl_file!("device/nothing.cl")] };
 
-const MAX_BUFFERS: usize = 8;
+const MAX_BUFFERS: usize = 9;
 
 struct Launch {
     kernel: Arc<Kernel>,

@@ -1,4 +1,4 @@
-//! Batches whose members each have their own offsets and scalars.
+//! Batches: evenly strided, nested in two levels, or listed with each member's own offsets and scalars.
 
 use crate::device::{Call, File, cl_file};
 use crate::error::{Result, reserve};
@@ -27,6 +27,8 @@ pub struct Batch {
     pub count: i64,
     /// The members on the device, or nothing if they share their scalars and are evenly spaced.
     pub members: Memory,
+    /// In a nested batch, the members between jumps; otherwise 0. Kernels divide by it in 32 bits.
+    pub period: i32,
     /// Whether the inputs have changed places since the members were listed.
     pub swapped: bool,
 }
@@ -35,7 +37,15 @@ impl Batch {
     pub const ONE: Self = Self::strided(1);
 
     pub const fn strided(count: i64) -> Self {
-        Self { count, members: Memory::None, swapped: false }
+        Self { count, members: Memory::None, period: 0, swapped: false }
+    }
+
+    /// `outer` runs of `inner` members, or `None` if that is too many for one launch.
+    pub fn nested(outer: i64, inner: i64) -> Option<Self> {
+        if outer == 1 {
+            return Some(Self::strided(inner));
+        }
+        i32::try_from(outer * inner).ok().map(|count| Self { period: inner as i32, ..Self::strided(count.into()) })
     }
 
     /// Copies the description of each member to the device.
@@ -45,7 +55,7 @@ impl Batch {
         }
         let mut members = reserve(count)?;
         members.extend((0..count).map(member));
-        Ok(Self { count: count as i64, members: call.upload(&members)?, swapped: false })
+        Ok(Self { members: call.upload(&members)?, ..Self::strided(count as i64) })
     }
 
     pub fn is_lone(&self) -> bool {

@@ -1,8 +1,9 @@
 //! How every matrix routine ends: a float sum is scaled, joined by the output's old value, and rounded once.
 
+use super::fusion::{Fused, Fusion};
 use crate::device::{File, cl_file};
 use crate::kernel_struct::kernel_struct;
-use crate::view::{Matrix, Shape};
+use crate::view::{Matrix, Memory, Shape};
 
 pub const EPILOGUE_CL: File = cl_file!("ops/epilogue.cl");
 
@@ -21,6 +22,8 @@ pub struct Epilogue {
     pub alpha: f32,
     pub addend: Addend,
     pub c: Matrix,
+    /// Only products heed it.
+    pub fusion: Fusion<Matrix>,
 }
 
 kernel_struct! {
@@ -28,6 +31,11 @@ kernel_struct! {
         pub shape: Shape,
         /// The step from one slice's partial sums to the next's.
         pub slice_stride: i64,
+        /// For a nested batch.
+        pub jump: i64,
+        pub period: i32,
+        pub is_fused: i32,
+        pub fused: Fused,
         /// Whether each member of the batch brings its own offset and scalars.
         pub is_listed: i32,
         pub old_is_term: i32,
@@ -38,7 +46,7 @@ kernel_struct! {
 
 impl Epilogue {
     pub fn new(alpha: f32, beta: f32, c: Matrix) -> Self {
-        Self { alpha, addend: Addend::Scaled(beta), c }
+        Self { alpha, addend: Addend::Scaled(beta), c, fusion: Fusion::NONE }
     }
 
     pub fn output(&self) -> Output {
@@ -46,6 +54,12 @@ impl Epilogue {
             Addend::Scaled(beta) => (0, beta),
             Addend::AsTerm => (1, 0.0),
         };
-        Output { shape: self.c.shape(), slice_stride: 0, is_listed: 0, old_is_term, alpha: self.alpha, beta }
+        let (shape, jump, alpha) = (self.c.shape(), self.c.jump(), self.alpha);
+        let (is_fused, fused) = (self.fusion.is_any().into(), self.fusion.for_kernel());
+        Output { shape, slice_stride: 0, jump, period: 0, is_fused, fused, is_listed: 0, old_is_term, alpha, beta }
+    }
+
+    pub fn fused_buffers(&self) -> [Memory; 3] {
+        self.fusion.buffers(Matrix::memory)
     }
 }

@@ -4,6 +4,7 @@ mod access;
 pub mod batch;
 pub mod conv;
 pub mod epilogue;
+pub mod fusion;
 pub mod map;
 pub mod product;
 pub mod reduce;

@@ -36,8 +36,6 @@ kernel_struct! {
         pub origin: i64,
         pub ld: i64,
         pub inc: i64,
-        /// 1 or -1 in packed storage, whose lines grow or shrink; otherwise 0.
-        pub skew: i64,
         pub lines: i64,
         pub width: i64,
         pub below: i64,
@@ -48,19 +46,21 @@ kernel_struct! {
         pub begin: i64,
         pub end: i64,
         /// `Type::code`.
-        pub ty: i64,
+        pub ty: i32,
+        /// 1 or -1 in packed storage, whose lines grow or shrink; otherwise 0.
+        pub skew: i32,
     }
 }
 
 impl Shape {
-    fn dense(ty: Type, origin: i64, [lines, width]: [i64; 2], ld: i64) -> Self {
+    pub(super) fn dense(ty: Type, origin: i64, [lines, width]: [i64; 2], ld: i64) -> Self {
         let end = if lines == 0 || width == 0 { 0 } else { (lines - 1) * ld + width };
-        let (below, above, ty) = (lines, width, ty.code());
+        let (below, above, ty) = (lines, width, ty.code() as i32);
         Self { origin, ld, inc: 1, lines, width, below, above, end, ty, ..Self::zeroed() }
     }
 
     fn at(&self, line: i64, column: i64) -> i64 {
-        line * self.ld + self.skew * line * (line + 1) / 2 + column * self.inc
+        line * self.ld + i64::from(self.skew) * line * (line + 1) / 2 + column * self.inc
     }
 
     /// Whether every element of the rectangle is stored.
@@ -69,7 +69,7 @@ impl Shape {
     }
 
     pub(super) fn element_bytes(&self) -> i64 {
-        self.ty & 15
+        (self.ty & 15).into()
     }
 
     fn footprint(&self) -> Footprint {
@@ -82,6 +82,8 @@ pub struct Matrix {
     pub(super) memory: Memory,
     pub(super) ty: Type,
     pub(super) shape: Shape,
+    /// What a nested batch adds to its stride at the end of each period.
+    pub(super) jump: i64,
     /// Whether the lines are the columns.
     pub(super) by_columns: bool,
     /// Whether the elements that are not stored mirror those that are. Otherwise they are absent.
@@ -103,7 +105,7 @@ impl Layout {
 impl Region {
     fn view(&self, layout: Layout, shape: Shape) -> Matrix {
         let by_columns = layout == Layout::ColMajor;
-        Matrix { memory: self.memory, ty: self.ty, shape, by_columns, is_symmetric: false }
+        Matrix { memory: self.memory, ty: self.ty, shape, jump: 0, by_columns, is_symmetric: false }
     }
 
     /// Checks `lines` runs of `width` elements, `ld` apart. Returns the offset and a step that is safe to multiply.
@@ -192,7 +194,7 @@ impl Vector {
     /// The vector as a matrix of one column.
     pub fn column(self) -> Matrix {
         let shape = Shape { inc: self.inc, ..Shape::dense(self.ty, self.first, [1, self.len], 0) };
-        Matrix { memory: self.memory, ty: self.ty, shape, by_columns: true, is_symmetric: false }
+        Matrix { memory: self.memory, ty: self.ty, shape, jump: 0, by_columns: true, is_symmetric: false }
     }
 }
 
@@ -209,6 +211,10 @@ impl Matrix {
         self.shape
     }
 
+    pub fn jump(&self) -> i64 {
+        self.jump
+    }
+
     pub fn by_columns(&self) -> bool {
         self.by_columns
     }
@@ -220,7 +226,7 @@ impl Matrix {
     /// Whether each line of each matrix of the batch is whole 16-byte words, counted from the buffer's start.
     pub fn has_whole_words(&self) -> bool {
         let Shape { origin, ld, inc, width, stride, .. } = self.shape;
-        inc == 1 && [origin, ld, width, stride].iter().all(|elements| elements * self.ty.bytes() % 16 == 0)
+        inc == 1 && [origin, ld, width, stride, self.jump].iter().all(|elements| elements * self.ty.bytes() % 16 == 0)
     }
 
     pub fn rows(&self) -> i64 {
@@ -288,7 +294,7 @@ impl Matrix {
         let start = whole.at(line, column);
         let mut shape = Shape {
             origin: whole.origin + start,
-            ld: whole.ld + whole.skew * line,
+            ld: whole.ld + i64::from(whole.skew) * line,
             lines,
             width,
             below: whole.below + column - line,

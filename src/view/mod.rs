@@ -5,6 +5,7 @@ mod elements;
 mod matrix;
 mod overlap;
 mod tensor;
+mod tensor_matrices;
 mod tensor_overlap;
 mod vector;
 

@@ -21,7 +21,11 @@ kernel_struct! {
         pub(super) y: Axis,
         pub(super) x: Axis,
         pub(super) channels: i64,
-        flipped: i64,
+        /// From one channel, row and column of the image to the next.
+        steps: [i64; 3],
+        flipped: i32,
+        /// Whether the lines of the patches run through the channels within each tap, and not the other way round.
+        channels_last: i32,
     }
 }
 
@@ -62,7 +66,8 @@ impl Conv {
         if channels > MAX_SIZE / i64::from((y.taps * x.taps).max(y.size * x.size)) {
             return Err(Error::about("channels", HALFCL_SIZE_OVERFLOW, " makes an image or a kernel overflow 2^40"));
         }
-        Ok(Self { y, x, channels, flipped: flipped.into() })
+        let steps = [y.size * x.size, x.size, 1].map(i64::from);
+        Ok(Self { y, x, channels, steps, flipped: flipped.into(), channels_last: 0 })
     }
 
     /// The elements of a kernel in one channel.

@@ -1,4 +1,4 @@
-// How a processor reads an image as a matrix of patches.
+// How a processor reads an image of halves, whose planes have no gaps, as a matrix of patches.
 
 // A line of that matrix.
 typedef struct {
@@ -68,7 +68,7 @@ INLINE Footprint footprint_of(Conv conv, Patches p, Tap t) {
 // What it sees in one channel: 0 in the padding.
 INLINE halves sample(Matrix image, Conv conv, Footprint w, long channel) {
     if (channel >= conv.channels) return 0;
-    long plane = channel * (conv.y.size * conv.x.size), start = plane + w.first;
+    long plane = channel * conv.steps[0], start = plane + w.first;
     global const ushort *pixels = (global const ushort *)image.start;
     if (start >= 0 && start + 2 * W <= image.is.end) {
         if (w.step == 1) return load_whole_ushort(pixels + start) & w.mask;

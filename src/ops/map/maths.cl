@@ -31,23 +31,6 @@ INLINE floats integer_below(floats x) { return integer_near(x) - (integer_near(x
 
 INLINE floats with_sign_of(floats x, floats size) { return AS(float, magnitude(size) | (AS(uint, x) & SIGN)); }
 
-INLINE halves look_up(global const ushort *table, halves x) {
-#if BUILTINS
-    // Two indices a load, kept in integer registers by `volatile`, beat both gathers and lane extraction.
-    volatile union {
-        halves all;
-        uint pairs[W / 2];
-    } spilled;
-    spilled.all = x;
-    uint pairs[W / 2];
-    UNROLL for (int j = 0; j < W / 2; j++) pairs[j] = spilled.pairs[j];
-#define ENTRY(j, name) table[pairs[j / 2] >> j % 2 * 16 & 0xffff]
-#else
-#define ENTRY(j, name) table[x.name]
-#endif
-    return (halves)(EACH_LANE(ENTRY));
-}
-
 // The random numbers from position j on. A walker starts whole vectors where a Philox counter does, so that j is in
 // the middle of one only for the few elements before them.
 INLINE halves random_from(ulong seed, ulong j) {

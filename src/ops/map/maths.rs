@@ -6,7 +6,7 @@ use super::{Constants, Map, Operation};
 use crate::convert::{Rounding, scalar};
 use crate::device::Call;
 use crate::error::Result;
-use crate::view::Vector;
+use crate::view::{Memory, Vector};
 
 #[derive(Clone, Copy)]
 pub enum Unary {
@@ -72,12 +72,29 @@ fn gated(x: f64, gate: f64) -> f64 {
     if gate == 0.0 { -0.0 } else { x * gate }
 }
 
+impl Unary {
+    /// All its results, on the device. An epilogue looks up even those that the map engine computes.
+    pub fn table(self, call: &mut Call) -> Result<Memory> {
+        let (name, function): (_, fn(f64) -> f64) = match self {
+            Self::Table(name, function) => (name, function),
+            Self::Kernel(Operation::Neg) => ("neg", |x| -x),
+            Self::Kernel(Operation::Abs) => ("abs", f64::abs),
+            Self::Kernel(Operation::Floor) => ("floor", libm::floor),
+            Self::Kernel(Operation::Ceil) => ("ceil", libm::ceil),
+            Self::Kernel(Operation::Trunc) => ("trunc", libm::trunc),
+            Self::Kernel(Operation::Rint) => ("rint", libm::rint),
+            Self::Kernel(other) => unreachable!("{other:?} has no table"),
+        };
+        let entry = |h| scalar::from_f64(function(scalar::to_f64(h)), Rounding::Nearest);
+        call.table(name, || (0..=u16::MAX).map(entry).collect())
+    }
+}
+
 pub fn unary(call: &mut Call, operation: Unary, x: Vector, y: Vector) -> Result<()> {
     match operation {
         Unary::Kernel(operation) => Map::new(operation, &[x], y).run(call),
-        Unary::Table(name, function) => {
-            let entry = |h| scalar::from_f64(function(scalar::to_f64(h)), Rounding::Nearest);
-            let table = Some(call.table(name, || (0..=u16::MAX).map(entry).collect())?);
+        Unary::Table(..) => {
+            let table = Some(operation.table(call)?);
             Map { constants: Constants { table, ..Constants::NONE }, ..Map::new(Operation::Table, &[x], y) }.run(call)
         }
     }

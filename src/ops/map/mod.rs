@@ -11,7 +11,7 @@ use crate::device::{Call, ELEMENT_WORK, Grid, Profile, Source, cl_file};
 use crate::error::Result;
 use crate::kernel_struct::{Shared, kernel_struct};
 use crate::view::{Memory, Vector, div_ceil, power_of_two, round_up};
-use operation::Operation;
+pub use operation::Operation;
 
 static SOURCE: Source = Source {
     kernel: "map",

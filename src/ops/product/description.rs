@@ -3,6 +3,7 @@
 use crate::ops::batch::Batch;
 use crate::ops::conv::Conv;
 use crate::ops::epilogue::{Addend, Epilogue};
+use crate::ops::fusion::Fusion;
 use crate::view::Matrix;
 
 /// c = alpha a b + the addend, over the elements that c stores.
@@ -13,16 +14,18 @@ pub struct Product {
     pub b: Matrix,
     pub addend: Addend,
     pub c: Matrix,
+    pub fusion: Fusion<Matrix>,
     pub batch: Batch,
     /// Adds alpha (a b)ᵀ too.
     pub both_ways: bool,
-    /// b is an image, to be read as the matrix of its patches.
+    /// b is an image, to be read as the matrix of its patches. On a processor, with channels last, a is.
     pub patches: Option<Conv>,
 }
 
 impl Product {
     pub fn new(alpha: f32, a: Matrix, b: Matrix, beta: f32, c: Matrix) -> Self {
-        Self { alpha, a, b, addend: Addend::Scaled(beta), c, batch: Batch::ONE, both_ways: false, patches: None }
+        let (addend, fusion) = (Addend::Scaled(beta), Fusion::NONE);
+        Self { alpha, a, b, addend, c, fusion, batch: Batch::ONE, both_ways: false, patches: None }
     }
 
     /// result = kernels times the patches of an image, for each of `count` images.
@@ -33,7 +36,8 @@ impl Product {
     /// The same product, as cᵀ = bᵀ aᵀ.
     pub(super) fn transposed(self) -> Self {
         let batch = Batch { swapped: !self.batch.swapped, ..self.batch };
-        Self { a: self.b.transposed(), b: self.a.transposed(), c: self.c.transposed(), batch, ..self }
+        let fusion = self.fusion.map(Matrix::transposed);
+        Self { a: self.b.transposed(), b: self.a.transposed(), c: self.c.transposed(), fusion, batch, ..self }
     }
 
     /// The inner dimension, or 0 if the factors are not to be read.
@@ -47,6 +51,7 @@ impl Product {
     }
 
     pub(super) fn epilogue(&self) -> Epilogue {
-        Epilogue { alpha: if self.k() == 0 { 0.0 } else { self.alpha }, addend: self.addend, c: self.c.by_rows() }
+        let alpha = if self.k() == 0 { 0.0 } else { self.alpha };
+        Epilogue { alpha, addend: self.addend, c: self.c.by_rows(), fusion: self.fusion }
     }
 }

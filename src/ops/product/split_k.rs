@@ -128,7 +128,7 @@ pub fn warm_up(call: &mut Call, epilogue: Epilogue) -> Result<()> {
 }
 
 fn output_of(epilogue: Epilogue, batch: Batch) -> Output {
-    Output { is_listed: batch.is_listed().into(), ..epilogue.output() }
+    Output { is_listed: batch.is_listed().into(), period: batch.period, ..epilogue.output() }
 }
 
 /// Scratch for a window's partial sums. They are addressed by C's own indices, so their origin may lie before it.
@@ -137,7 +137,7 @@ fn set_aside(call: &mut Call, epilogue: Epilogue, window: Window, slices: i64) -
     let stride = slices * slice_stride;
     let start = call.scratch(Type::F32, window.members() * stride).offset as i64;
     let origin = start - window.members[0] * stride - window.rows[0] * ld - window.columns[0];
-    let shape = Shape { origin, ld, inc: 1, stride, ty: Type::F32.code(), ..epilogue.c.shape() };
+    let shape = Shape { origin, ld, inc: 1, stride, ty: Type::F32.code() as i32, ..epilogue.c.shape() };
     Output { shape, slice_stride, ..Epilogue::new(1.0, 0.0, epilogue.c).output() }
 }
 
@@ -156,6 +156,7 @@ fn add_slices(
     let grid = Grid { groups: div_ceil(vectors, per_group), work: per_group * slices * 16 * ELEMENT_WORK };
     let (out, team, turns) = (output_of(epilogue, batch), team as i32, turns as i32);
     let args = |first_group| SlicesArgs { first_group, partials, out, window, slices, team, turns };
-    call.launch_grid(&kernel, grid, &[memory, epilogue.c.memory(), batch.members], args);
+    let [biases, addends, table] = epilogue.fused_buffers();
+    call.launch_grid(&kernel, grid, &[memory, epilogue.c.memory(), batch.members, biases, addends, table], args);
     Ok(())
 }

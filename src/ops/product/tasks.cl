@@ -2,7 +2,9 @@
 //
 // C, whose lines are its rows, takes the sum of one or two terms A B.
 
-#define PRODUCT_BUFFERS global const uchar *first, global const uchar *second, global uchar *cs, global const Member *members
+#define PRODUCT_BUFFERS                                                                                        \
+    global const uchar *first, global const uchar *second, global uchar *cs, global const Member *members, FUSED_BUFFERS
+#define WITH_PRODUCT_BUFFERS first, second, cs, members, WITH_FUSED_BUFFERS
 
 // A task's place: .x and .y count tiles across and down, .z is its slice and .w its member.
 INLINE long4 task_at(long number, long across, long down, long slices, long first_member) {
@@ -22,8 +24,11 @@ INLINE long4 task_at(long number, long across, long down, long slices, long firs
 
 #define BUFFER_OF(factor) (factor.in_second ? second : first)
 #define ORIGIN_OF(factor, members, member)                                                                     \
-    (factor.shape.origin + (member) * factor.shape.stride + offset_of(members, member, factor.listed_as))
-#define REACH_OF(factor) ((long2)(factor.before, factor.after))
+    (factor.shape.origin + strided_offset(member, factor.shape.stride, factor.period, factor.jump) +           \
+     offset_of(members, member, factor.listed_as))
+// A factor stores k from outer - .lo to outer + .hi.
+#define REACH_OF(factor)                                                                                       \
+    (factor.along_k ? (long2)(factor.shape.below, factor.shape.above) : (long2)(factor.shape.above, factor.shape.below))
 
 // The part of `k` at which a factor stores something for these outer indices, and that at which it stores everything.
 INLINE Range reached(Range k, long2 reach, Range outers) {

@@ -30,7 +30,8 @@ kernel_struct! {
         first_group: i64,
         a: [Factor; 2],
         b: [Factor; 2],
-        terms: i64,
+        terms: i32,
+        granule: i32,
         conv: Conv,
         out: Output,
         window: Window,
@@ -43,7 +44,6 @@ kernel_struct! {
         slice: i64,
         slices: i64,
         tasks: i64,
-        granule: i64,
         /// For `Schedule::Teams`.
         team: i64,
         /// For `Schedule::Workers`: the tasks to a ticket, and where the groups' floats are in the scratch.
@@ -52,6 +52,9 @@ kernel_struct! {
         space: i64,
     }
 }
+
+// OpenCL promises room for only 1024 bytes of arguments, and a core takes up to nine pointers.
+const _: () = assert!(size_of::<ProductArgs>() + 9 * 8 <= 1024);
 
 #[derive(Clone, Copy)]
 pub enum Schedule {
@@ -95,7 +98,7 @@ impl Plan {
         let mut args = ProductArgs {
             a: [terms.first.a, other.a],
             b: [terms.first.b, other.b],
-            terms: terms.iter().count() as i64,
+            terms: terms.iter().count() as i32,
             conv: product.patches.unwrap_or(Conv::zeroed()),
             out,
             window,
@@ -106,11 +109,12 @@ impl Plan {
             slice,
             slices,
             tasks,
-            granule: K_GRANULE,
+            granule: K_GRANULE as i32,
             team: 1,
             ..ProductArgs::zeroed()
         };
-        let operands = [product.a.memory(), product.b.memory(), memory, product.batch.members];
+        let [biases, addends, table] = product.epilogue().fused_buffers();
+        let operands = [product.a.memory(), product.b.memory(), memory, product.batch.members, biases, addends, table];
         match self.schedule {
             Schedule::Workers { count, space } => call.scope(|call| {
                 let groups = count.min(2 * tasks - 1);
@@ -124,7 +128,7 @@ impl Plan {
                     args.team = team;
                 }
                 let per_step = tile[0] * tile[1] + ELEMENT_WORK * (tile[0] + tile[1]);
-                let grid = Grid { groups: tasks, work: per_step * (slice + K_GRANULE) * args.terms };
+                let grid = Grid { groups: tasks, work: per_step * (slice + K_GRANULE) * i64::from(args.terms) };
                 call.launch_grid(&self.kernel, grid, &operands, |first_group| ProductArgs { first_group, ..args });
             }
         }

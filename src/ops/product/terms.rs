@@ -8,15 +8,23 @@ kernel_struct! {
     /// A factor, read as (outer, k). The outer index is C's row for A, and its column for B.
     pub struct Factor {
         pub shape: Shape,
-        /// It stores k from outer - `before` to outer + `after`.
-        pub before: i64,
-        pub after: i64,
+        /// For a nested batch.
+        jump: i64,
+        period: i32,
         /// Which of a listed member's offsets is its own.
-        listed_as: i64,
+        listed_as: i32,
         /// Whether its lines run along k.
         pub along_k: i32,
         /// Whether it is in the second of the two buffers.
         in_second: i32,
+    }
+}
+
+impl Factor {
+    /// It stores k from outer - the first to outer + the second.
+    pub fn reach(&self) -> [i64; 2] {
+        let Shape { below, above, .. } = self.shape;
+        if self.along_k == 1 { [below, above] } else { [above, below] }
     }
 }
 
@@ -35,10 +43,13 @@ pub struct Terms {
 impl Terms {
     pub fn of(product: &Product) -> Self {
         let factor = |matrix: Matrix, in_second: bool| {
-            let [before, after] =
-                if in_second && product.patches.is_some() { [MAX_SIZE; 2] } else { matrix.diagonals() };
+            let mut shape = matrix.shape();
+            if in_second && product.patches.is_some() {
+                (shape.below, shape.above) = (MAX_SIZE, MAX_SIZE);
+            }
             let (listed_as, along_k) = ((in_second != product.batch.swapped).into(), (!matrix.by_columns()).into());
-            Factor { shape: matrix.shape(), before, after, listed_as, along_k, in_second: in_second.into() }
+            let (jump, period) = (matrix.jump(), product.batch.period);
+            Factor { shape, jump, period, listed_as, along_k, in_second: in_second.into() }
         };
         let (a, b) = (product.a, product.b.transposed());
         let first = Term { a: factor(a, false), b: factor(b, true) };
@@ -65,6 +76,6 @@ impl Terms {
     /// How far k reaches before and after a column of C, in any term.
     pub fn reach(&self) -> [i64; 2] {
         let other = self.second.unwrap_or(self.first);
-        [self.first.b.before.max(other.b.before), self.first.b.after.max(other.b.after)]
+        [0, 1].map(|side| self.first.b.reach()[side].max(other.b.reach()[side]))
     }
 }

@@ -3,7 +3,7 @@
 //
 // For KC steps of k at a time, B is widened into panels of NR columns, and A into blocks of MC rows. A panel stays in
 // the first-level cache while a block passes it from the second, MR rows at a time. Between passes the sums wait in
-// float. STRUCTURED allows triangular factors and a second term, and PATCHES reads B from an image.
+// float. STRUCTURED allows triangular factors and a second term, and PATCHES reads a factor from an image.
 
 // The host gives the micro-kernel's shape for both kinds of processor, since only the compiler knows which this is.
 #if MANY_REGISTERS
@@ -79,11 +79,55 @@ INLINE void pack_patches(global floats *to, Matrix image, Conv conv, Range k, Ra
     }
 }
 
+// Widens `count` elements that lie `inc` apart, and may write up to a vector beyond them.
+INLINE void pack_run(global float *to, Matrix m, long at, long inc, int count) {
+    int done = 0;
+    if (m.is.ty == F16 && inc == 1)
+        for (; done + W <= count; done += W)
+            store_whole_uint(AS(uint, load_floats(m.start, F16, at + done, 1, W)), (global uint *)to + done);
+    NO_UNROLL for (; done < count; done += W) {
+        int lanes = min(count - done, W);
+        floats x = inc == 1 ? load_live(m.start, m.is.ty, at + done, (int2)(0, lanes), READABLE(m.is, 0))
+                            : load_fused(m.start, m.is.ty, at + done * inc, inc, lanes);
+        store_whole_uint(AS(uint, x), (global uint *)to + done);
+    }
+}
+
+// With channels last, each window of the image is a row of A, and is copied in runs of channels.
+RARE void pack_windows(global floats *to, const Matrix *image, const Conv *geometry, const Range *rows, const Range *k) {
+    Matrix m = *image;
+    Conv conv = *geometry;
+    long first_tap = k->lo / conv.channels, first_channel = k->lo - first_tap * conv.channels;
+    int steps = k->hi - k->lo, first_i = (int)first_tap / conv.x.taps, first_j = (int)first_tap % conv.x.taps;
+    int y = (int)rows->lo / conv.x.outputs, x = (int)rows->lo % conv.x.outputs;
+    bool are_taps_adjacent = conv.x.dilation * conv.steps[2] == conv.channels * conv.steps[0];
+    for (int r = 0; r < rows->hi - rows->lo; r++) {
+        global float *row = (global float *)(to + r * A_PITCH);
+        int top = y * conv.y.stride - conv.y.pad, left = x * conv.x.stride - conv.x.pad;
+        // Then a whole row of the window is one run.
+        bool is_joined = are_taps_adjacent && left >= 0 && left + (conv.x.taps - 1) * conv.x.dilation < conv.x.size;
+        long channel = first_channel;
+        for (int done = 0, i = first_i, j = first_j; done < steps; channel = 0) {
+            int taps = is_joined ? conv.x.taps - j : 1, count = min(taps * conv.channels - channel, (long)steps - done);
+            int down = top + i * conv.y.dilation, across = left + j * conv.x.dilation;
+            if (y < conv.y.outputs && (uint)down < (uint)conv.y.size && (uint)across < (uint)conv.x.size)
+                pack_run(row + done, m, channel * conv.steps[0] + down * conv.steps[1] + across * conv.steps[2], conv.steps[0], count);
+            else NO_UNROLL for (int zeros = 0; zeros < count; zeros += W) store_whole_uint(0, (global uint *)row + done + zeros);
+            done += count, j += taps;
+            if (j == conv.x.taps) j = 0, i++;
+        }
+        if (++x == conv.x.outputs) x = 0, y = min(y + 1, conv.y.outputs);
+    }
+}
+
 // A task, with what the epilogue needs.
 typedef struct {
     Range rows, columns;
     Output out;
     global uchar *cs;
+    global const uchar *biases, *addends;
+    global const ushort *table;
+    long4 place;
     long origin;
     float2 scalars;
 } Task;
@@ -109,14 +153,28 @@ INLINE Range both_fill(Pass pass, Range k, Range rows, Range columns) {
 INLINE void finish_tile(Task t, floats sums[MR][NR_VECTORS], long row, long column) {
     Range whole = overlap(STORED_IN_ALL(t.out.shape, row, MR), t.columns);
     bool is_whole = whole.lo <= column && column + NR <= whole.hi && row + MR <= t.rows.hi;
-    if (is_whole && t.out.shape.ty == F16 && is_zero(t.scalars.y) && !is_zero(t.scalars.x) && !t.out.old_is_term) {
-        // The usual case, with its choices as constants.
-        t.out.shape.ty = F16, t.scalars.y = 0, t.out.old_is_term = false;
-        EACH_SUM FINISH(t.out, t.cs, t.origin, t.scalars, sums[r][v], row + r, column + v * W, W);
+    bool is_usual = is_whole && t.out.shape.ty == F16 && t.out.shape.inc == 1 && is_zero(t.scalars.y) &&
+                    !is_zero(t.scalars.x) && !t.out.old_is_term;
+    global const uchar *biases = t.biases, *addends = t.addends;
+    global const ushort *table = t.table;
+    long4 task = t.place;
+    // The usual case has its choices as constants.
+    Output usual = t.out;
+    usual.shape.ty = F16, usual.shape.inc = 1, usual.old_is_term = false;
+    float2 alpha_alone = (float2)(t.scalars.x, 0.0f);
+    if (is_usual && !usual.is_fused) {
+        usual.is_fused = false;
+        EACH_SUM FINISH(usual, t.cs, t.origin, alpha_alone, sums[r][v], row + r, column + v * W, W);
         return;
     }
     floats copy[MR][NR_VECTORS];
     EACH_SUM copy[r][v] = sums[r][v];
+    if (is_usual && !STRUCTURED) {
+        NO_UNROLL for (int r = 0; r < MR; r++)
+            UNROLL for (int v = 0; v < NR_VECTORS; v++)
+                FINISH(usual, t.cs, t.origin, alpha_alone, copy[r][v], row + r, column + v * W, W);
+        return;
+    }
     NO_UNROLL for (int r = 0; r < min((long)MR, t.rows.hi - row); r++)
         UNROLL for (int v = 0; v < NR_VECTORS; v++)
             FINISH_STORED(t.out, t.cs, t.origin, t.scalars, copy[r][v], row + r, column + v * W, t.columns);
@@ -133,6 +191,9 @@ INLINE void multiply_tile(Task t, Pass pass, long row, long column, global const
     floats sums[MR][NR_VECTORS];
     EACH_SUM sums[r][v] = 0.0f;
     EACH_SUM PREFETCH(waiting + r * NR_VECTORS + v);
+    if (t.addends && pass.is_last)
+        UNROLL for (int r = 0; r < MR; r++)
+            PREFETCH(t.addends + FUSED_PLACE(t.out, t.out.fused.addend, t.place.w, row + r, column) * BYTES(t.out.fused.addend_type));
 
 #define A_AT(k) a[r * A_PITCH * W + (k)]
 #define B_AT(k) b[(k) * NR_VECTORS + v]
@@ -158,13 +219,14 @@ INLINE void multiply_pass(Task t, Pass pass, Conv conv, global floats *space) {
     // Whole tiles are packed, so that their spare lanes and rows hold zeros and raise nothing.
     Range k = pass.k, columns = range(t.columns.lo, t.columns.lo + panels * NR);
     Matrix a = pass.a, b = pass.b;
-    if (PATCHES) pack_patches(b_panels, b, conv, k, columns);
+    if (PATCHES && !conv.channels_last) pack_patches(b_panels, b, conv, k, columns);
     else pack(b_panels, false, &b, pass.b_along_k, &k, &columns);
 
     for (long top = t.rows.lo; top < t.rows.hi; top += MC) {
         int tiles = (min((long)MC, t.rows.hi - top) + MR - 1) / MR;
         Range rows = range(top, top + tiles * MR);
-        if (!is_empty(both_reach(pass, k, rows, t.columns))) pack(space, true, &a, pass.a_along_k, &rows, &k);
+        if (PATCHES && conv.channels_last) pack_windows(space, &a, &conv, &rows, &k);
+        else if (!is_empty(both_reach(pass, k, rows, t.columns))) pack(space, true, &a, pass.a_along_k, &rows, &k);
         for (int p = 0; p < panels; p++)
             NO_UNROLL for (int tile = 0; tile < tiles; tile++, waiting += MR * NR_VECTORS) {
                 long row = top + tile * MR, column = t.columns.lo + p * NR;
@@ -180,8 +242,8 @@ INLINE void run_task(PRODUCT_BUFFERS, ProductArgs args, long number, global floa
     Task t;
     t.rows = ROWS_OF(args, task), t.columns = COLUMNS_OF(args, task);
     if (!IS_WANTED(args.out, t.rows, t.columns)) return;
-    t.out = args.out, t.cs = cs;
-    t.out.shape.inc = 1, t.out.shape.skew = 0;
+    t.out = args.out, t.cs = cs, t.biases = biases, t.addends = addends, t.table = table, t.place = task;
+    t.out.shape.skew = 0;
     t.origin = OUTPUT_ORIGIN(args.out, members, task.w, task.z);
     t.scalars = OUTPUT_SCALARS(args.out, members, task.w);
 
@@ -210,7 +272,7 @@ KERNEL matmul(PRODUCT_BUFFERS, global float *scratch, volatile global uint *coun
     uint tickets = (args.tasks + args.bundle - 1) / args.bundle, ticket;
     while ((ticket = atomic_inc(counter)) < tickets) {
         Range tasks = piece(ticket, args.bundle, range(0, args.tasks));
-        for (long number = tasks.lo; number < tasks.hi; number++) run_task(first, second, cs, members, args, number, space);
+        for (long number = tasks.lo; number < tasks.hi; number++) run_task(WITH_PRODUCT_BUFFERS, args, number, space);
     }
     // Every group draws one blank, so whoever draws the last one leaves the counter ready for the next launch.
     if (ticket == tickets + get_num_groups(0) - 1) atomic_xchg(counter, 0);

@@ -100,12 +100,13 @@ INLINE void multiply_step(floats sums[MR], local const float4 *a_steps, local co
 
 #if PATCHES_LOADER
 #define FETCH_B(step)                                                                                          \
-    fetch_patches((global const ushort *)second + MEMBER_ORIGIN(args.b[0]), b_bounds, k.lo, columns.lo,        \
+    fetch_patches(second + MEMBER_ORIGIN(args.b[0]) * BYTES(IMAGE_TYPE), b_bounds, k.lo, columns.lo,           \
                   corner_of(false, TILE_COLUMNS, j) + (int2)(0, step), GEOMETRY_OF(args.conv))
 
-INLINE floats fetch_patches(global const ushort *image, Bounds bounds, long first_k, int first_column, int2 corner, GEOMETRY) {
+INLINE floats fetch_patches(global const uchar *image, Bounds bounds, long first_k, int first_column, int2 corner, GEOMETRY) {
     int count = corner.y < bounds.y ? bounds.x - corner.x : 0;
-    return widen(sample(image, first_k + corner.y, first_column + corner.x, count, WITH_GEOMETRY));
+    words bits = sample_bits(image, BYTES(IMAGE_TYPE), first_k + corner.y, first_column + corner.x, count, WITH_GEOMETRY);
+    return IMAGE_TYPE == F16 ? widen(CONVERT(ushort, bits)) : AS(float, IMAGE_TYPE == BF16 ? bits << 16 : bits);
 }
 #else
 #define FETCH_B(step) FETCH(b, TILE_COLUMNS, step)

@@ -147,7 +147,8 @@ pub fn plan(call: &Call, product: &Product, Variant { loader, tile }: Variant) -
     let kernel = call.kernel(|group| {
         let tile = tile.within(group);
         let sizes = [("DOWN", tile.down), ("ACROSS", tile.across), ("MR", tile.mr), ("DEPTH", DEPTH)];
-        SOURCE.with(&sizes.map(|(name, size)| (name, size.into()))).and(loader.name(), true).in_groups_of(tile.items())
+        let program = SOURCE.with(&sizes.map(|(name, size)| (name, size.into()))).and(loader.name(), true);
+        program.and("IMAGE_TYPE", product.patches.map(|_| product.b.ty())).in_groups_of(tile.items())
     })?;
     let tile = tile.within(kernel.group);
     let items = tile.count(product) * tile.items();

@@ -55,7 +55,7 @@ fn plan(call: &Call, product: &Product, term: Term) -> Result<Plan> {
     // What an item takes at a time, of the outputs and of k.
     let (run, step) = if is_along { (LINES, lanes) } else { (lanes, LINES) };
     let runs = div_ceil(product.c.cols(), run);
-    let steps = div_ceil((term.b.before + term.b.after + run).min(product.k()), step).max(1);
+    let steps = div_ceil((term.b.reach().iter().sum::<i64>() + run).min(product.k()), step).max(1);
     let sharers = div_ceil(ITEMS_PER_UNIT * call.compute_units(), runs * product.batch.count).min(steps);
     // Neighbours are in one team along a line, and in different teams across lines.
     let team = if is_along {
