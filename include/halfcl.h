@@ -426,8 +426,9 @@ cl_command_queue halfcl_queue(halfcl_handle handle);
 cl_context halfcl_context(halfcl_handle handle);
 
 /**
- * Converts between `HALFCL_F16` and any floating-point type, with the bits of host conversion, or copies between
- * equal types. It needs no double support on the device.
+ * Converts between `HALFCL_F16` and any type, rounding once in `mode`, or copies between equal types. Floating-point
+ * results have the bits of host conversion. Integers saturate, a NaN gives 0, and `HALFCL_ROUND_TO_ZERO` is C's cast.
+ * It needs no double support on the device.
  */
 halfcl_status halfcl_cast(halfcl_handle handle,
                           size_t n,

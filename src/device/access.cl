@@ -1,4 +1,4 @@
-// Elements by their type, as floats. Each profile's file defines, for T of ushort, uint and ulong:
+// Elements by their type, as floats. Each profile's file defines, for T of uchar, ushort, uint and ulong:
 //
 //     load_T, store_T   move the first `count` of W elements that lie `inc` apart, from element `at` on. The spare
 //                       lanes of a load repeat the last element, so they raise no exception that it does not.
@@ -9,26 +9,28 @@
 #define STORE(type) JOIN(store_, BITS(type))
 
 // Between floats and the bits of a type that is known when compiling.
-#define FLOATS_OF(type) JOIN(floats_of_, BITS(type))
-#define ROUNDED_TO(type) JOIN(rounded_to_, BITS(type))
-INLINE floats floats_of_ushort(halves bits) { return widen(bits); }
-INLINE floats floats_of_uint(words bits) { return AS(float, bits); }
-INLINE halves rounded_to_ushort(floats x) { return narrow(x); }
-INLINE words rounded_to_uint(floats x) { return AS(uint, x); }
+#define FLOATS_OF(type) JOIN(floats_of_, JOIN(NAME_, type))
+#define ROUNDED_TO(type) JOIN(rounded_to_, JOIN(NAME_, type))
+INLINE floats floats_of_f16(halves bits) { return widen(bits); }
+INLINE floats floats_of_bf16(halves bits) { return widen_bfloat(bits); }
+INLINE floats floats_of_f32(words bits) { return AS(float, bits); }
+INLINE halves rounded_to_f16(floats x) { return narrow(x); }
+INLINE halves rounded_to_bf16(floats x) { return narrow_to_bfloat(AS(uint, x), 0); }
+INLINE words rounded_to_f32(floats x) { return AS(uint, x); }
 
 // Each type has an address of its own: given one, compilers read it both ways before they choose, and part of a float
 // may look like a signalling NaN in half.
 INLINE floats load_floats(global const uchar *buffer, int type, long at, long inc, int count) {
-    if (type == F16) return widen(load_ushort((global const ushort *)buffer, at, inc, count));
+    if (type != F32) return widen_as(type, load_ushort((global const ushort *)buffer, at, inc, count));
     return AS(float, load_uint((global const uint *)buffer, at, inc, count));
 }
 
 INLINE float load_float(global const uchar *buffer, int type, long at) {
     if (type == F32) return ((global const float *)buffer)[at];
-    return widen_one(((global const ushort *)buffer)[at]);
+    return widen_as(type, (halves)(((global const ushort *)buffer)[at])).s0;
 }
 
 INLINE void store_floats(floats x, global uchar *buffer, int type, long at, long inc, int count) {
-    if (type == F16) store_ushort(narrow(x), (global ushort *)buffer, at, inc, count);
+    if (type != F32) store_ushort(narrow_as(type, x), (global ushort *)buffer, at, inc, count);
     else store_uint(AS(uint, x), (global uint *)buffer, at, inc, count);
 }

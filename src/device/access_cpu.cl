@@ -70,6 +70,7 @@ INLINE void fetch_strided(global uchar *p, long step) {
         scatter_##T(&lanes, buffer + at, inc, count);                                                          \
     }
 
+DEFINE_ACCESS(uchar)
 DEFINE_ACCESS(ushort)
 DEFINE_ACCESS(uint)
 DEFINE_ACCESS(ulong)
@@ -81,7 +82,7 @@ RARE void pick(floats *x, global const uchar *buffer, int type, long at, int fro
 #define PICKED(T, j) (j >= from && j < to ? ((global const T *)buffer)[at + j] : (T)0)
 #define PICKED_HALF(j, name) PICKED(ushort, j)
 #define PICKED_FLOAT(j, name) PICKED(float, j)
-    *x = type == F16 ? widen((halves)(EACH_LANE(PICKED_HALF))) : (floats)(EACH_LANE(PICKED_FLOAT));
+    *x = type != F32 ? widen_as(type, (halves)(EACH_LANE(PICKED_HALF))) : (floats)(EACH_LANE(PICKED_FLOAT));
 }
 
 // Masks come from a table. Given a comparison, compilers convert first and choose afterwards.
@@ -95,7 +96,7 @@ INLINE floats load_live(global const uchar *buffer, int type, long at, int2 live
         if (type == F32) return AS(float, load_whole_uint((global const uint *)buffer + at) & AS(uint, mask_of(live)));
         halves bits = load_whole_ushort((global const ushort *)buffer + at);
         if (live.hi - live.lo < W) bits &= VLOAD(0, STEP_MASK + W - live.lo) & ~VLOAD(0, STEP_MASK + W - live.hi);
-        return widen(bits);
+        return widen_as(type, bits);
     }
     floats x;
     pick(&x, buffer, type, at, live.lo, live.hi);

@@ -24,13 +24,16 @@ INLINE uint4 packed(ushort8 lanes) { return convert_uint4(lanes.even) | convert_
 #define WORDS(p) ((global uint4 *)(p))
 #define PAIRS(p) ((global ulong2 *)(p))
 
-// load_aligned_T and store_aligned_T move the vector at `p`, which is on a word's boundary.
+// load_aligned_T and store_aligned_T move the vector at `p`, which is on a word's boundary. A vector of bytes is half
+// a word, and is aligned to that.
+INLINE uchar8 load_aligned_uchar(global const uchar *p) { return as_uchar8(*(global ulong *)p); }
 INLINE ushort8 load_aligned_ushort(global const ushort *p) { return unpacked(*WORDS(p)); }
 INLINE uint8 load_aligned_uint(global const uint *p) { return (uint8)(WORDS(p)[0], WORDS(p)[1]); }
 INLINE ulong8 load_aligned_ulong(global const ulong *p) {
     return (ulong8)(PAIRS(p)[0], PAIRS(p)[1], PAIRS(p)[2], PAIRS(p)[3]);
 }
 
+INLINE void store_aligned_uchar(uchar8 v, global uchar *p) { *(global ulong *)p = as_ulong(v); }
 INLINE void store_aligned_ushort(ushort8 v, global ushort *p) { *WORDS(p) = packed(v); }
 INLINE void store_aligned_uint(uint8 v, global uint *p) { WORDS(p)[0] = v.lo, WORDS(p)[1] = v.hi; }
 INLINE void store_aligned_ulong(ulong8 v, global ulong *p) {
@@ -38,10 +41,15 @@ INLINE void store_aligned_ulong(ulong8 v, global ulong *p) {
 }
 
 // How many elements of `bytes` each lie before element `at` in its word.
-INLINE int shift_of(long at, int bytes) { return (int)at & (16 / bytes - 1); }
+INLINE int shift_of(long at, int bytes) { return (int)at & (bytes == 1 ? W - 1 : 16 / bytes - 1); }
 
 // load_shifted_T gives the vector that starts `shift` elements after the word's boundary `p`. It reads the words that
 // the vector touches and no others, so up to W - 1 elements on either side have to be readable.
+INLINE uchar8 load_shifted_uchar(global const uchar *p, int shift) {
+    ulong first = ((global ulong *)p)[0], last = ((global ulong *)p)[min(shift, 1)];
+    return as_uchar8(shift ? first >> 8 * shift | last << (64 - 8 * shift) : first);
+}
+
 INLINE ushort8 load_shifted_ushort(global const ushort *p, int shift) {
     uint8 both = (uint8)(WORDS(p)[0], WORDS(p)[min(shift, 1)]);
     both = shift & 4 ? both.s23456701 : both;
@@ -103,6 +111,7 @@ INLINE bool has_margins(long at, Range readable) {
         return (VECTOR(T))(EACH_LANE(PICKED));                                                                 \
     }
 
+DEFINE_ACCESS(uchar)
 DEFINE_ACCESS(ushort)
 DEFINE_ACCESS(uint)
 DEFINE_ACCESS(ulong)
@@ -114,6 +123,6 @@ DEFINE_ACCESS(ulong)
 #define STORE_ALIGNED(type) JOIN(store_aligned_, BITS(type))
 
 INLINE floats load_live(global const uchar *buffer, int type, long at, int2 live, Range readable) {
-    if (type == F16) return widen(load_live_ushort((global const ushort *)buffer, at, live, readable));
+    if (type != F32) return widen_as(type, load_live_ushort((global const ushort *)buffer, at, live, readable));
     return AS(float, load_live_uint((global const uint *)buffer, at, live, readable));
 }

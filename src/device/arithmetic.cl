@@ -46,6 +46,20 @@ INLINE halves narrow(floats x) {
     return DRIVER_KEEPS_ZERO ? h : (h & (ushort)0x7fff) | CONVERT(ushort, AS(uint, x) >> 16 & 0x8000u);
 }
 
+INLINE floats widen_bfloat(halves h) { return AS(float, CONVERT(uint, h) << 16); }
+
+// Rounds a float's bits to a bfloat16's. `mode` has the numbers of halfcl_rounding.
+INLINE halves narrow_to_bfloat(words bits, int mode) {
+    words negative = AS(uint, AS(int, bits) >> 31), size = bits & 0x7fffffffu, none = 0;
+    words carry = mode == 1 ? none : mode == 2 ? ~negative : mode == 3 ? negative : 0x7fffu + (bits >> 16 & 1u);
+    if (mode == 4) carry = size >= 0x7f7f0000u ? none : carry;
+    return CONVERT(ushort, (size > 0x7f800000u ? bits | 0x400000u : bits + (carry & 0xffffu)) >> 16);
+}
+
+// For a `type` of F16 or BF16.
+INLINE floats widen_as(int type, halves h) { return type == F16 ? widen(h) : widen_bfloat(h); }
+INLINE halves narrow_as(int type, floats x) { return type == F16 ? narrow(x) : narrow_to_bfloat(AS(uint, x), 0); }
+
 // By its bits, since a device that flushes subnormals finds a tiny scalar equal to 0.
 INLINE bool is_zero(float scalar) { return as_uint(scalar) << 1 == 0; }
 

@@ -89,12 +89,14 @@ impl Source {
     }
 }
 
-/// Each type's name and code, and for `BITS` in `prelude.cl` the unsigned integer of its size.
+/// Each type's name and code, and from the code its name in lower case and the unsigned integer of its size.
 fn type_definitions() -> String {
-    let mut text = String::from("#define ABSENT 0\n#define BITS_0 ushort\n");
+    let mut text = String::from("#define ABSENT 0\n#define BITS_0 ushort\n#define NAME_0 f16\n");
     for ty in Type::ALL {
         let (code, bits) = (ty.code(), ["uchar", "ushort", "uint", "ulong"][ty.bytes().ilog2() as usize]);
-        writeln!(text, "#define {ty:?} {code}\n#define BITS_{code} {bits}").expect("a String takes any text");
+        let name = format!("{ty:?}").to_lowercase();
+        writeln!(text, "#define {ty:?} {code}\n#define BITS_{code} {bits}\n#define NAME_{code} {name}")
+            .expect("a String takes any text");
     }
     text
 }

@@ -8,8 +8,9 @@ use super::routine::{block, enqueue};
 use crate::api;
 use crate::error::*;
 
-/// Converts between `HALFCL_F16` and any floating-point type, with the bits of host conversion, or copies between
-/// equal types. It needs no double support on the device.
+/// Converts between `HALFCL_F16` and any type, rounding once in `mode`, or copies between equal types. Floating-point
+/// results have the bits of host conversion. Integers saturate, a NaN gives 0, and `HALFCL_ROUND_TO_ZERO` is C's cast.
+/// It needs no double support on the device.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_cast(
     handle: halfcl_handle, n: usize, src_type: halfcl_type, src: cl_mem, src_offset: usize, src_inc: isize,

@@ -75,7 +75,7 @@ static void run_extremes(halfcl_handle h) {
         if (op == HALFCL_BINARY_POW) xs[0] = 0x51fb, ys[0] = 0x41bc;
         cl_mem x = new_buffer(halfcl_context(h), sizeof xs, xs), y = new_buffer(halfcl_context(h), sizeof ys, ys);
         CHECK(halfcl_binary(h, op, n, x, 0, 1, y, 0, 1, out, 0, 1, 0, NULL, NULL));
-        for (halfcl_unary_op unary = HALFCL_UNARY_NEG; unary <= HALFCL_UNARY_SOFTPLUS; unary++)
+        for (halfcl_unary_op unary = HALFCL_UNARY_NEG; unary <= HALFCL_UNARY_GELU_TANH; unary++)
             CHECK(halfcl_unary(h, unary, n, x, 0, 1, out, 0, 1, 0, NULL, NULL));
     }
     /* These look for overflow, so they have to bear infinities and signalling NaNs. */

@@ -29,7 +29,7 @@ pub fn ulp(x: f64) -> f64 {
     two_to(binade(x).clamp(-14, 15) - 10)
 }
 
-fn to_integer(x: f64, mode: halfcl_rounding) -> f64 {
+pub fn to_integer(x: f64, mode: halfcl_rounding) -> f64 {
     match mode {
         HALFCL_ROUND_TO_ZERO => x.trunc(),
         HALFCL_ROUND_UP => x.ceil(),

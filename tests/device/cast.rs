@@ -18,8 +18,41 @@ fn check_cast(d: &Device, src: &Operand, to: halfcl_type, inc: isize, mode: half
         _ if to == src.ty => assert!(dst.bits_after() == bits, "{what}"),
         HALFCL_F16 => dst.expect(&what, |i| value(round(values[i], mode))),
         HALFCL_BF16 => dst.expect(&what, |i| to_bfloat(bits[i] as u16, mode)),
-        _ => dst.expect(&what, |i| values[i]),
+        HALFCL_F32 | HALFCL_F64 => dst.expect(&what, |i| values[i]),
+        _ => assert!(dst.bits_after().into_iter().eq(values.iter().map(|&x| saturated(to, x, mode))), "{what}"),
     }
+}
+
+/// The bits of an integer. Rust's casts saturate too, and give 0 for a NaN.
+fn saturated(ty: halfcl_type, x: f64, mode: halfcl_rounding) -> u64 {
+    let x = to_integer(x, mode);
+    match ty {
+        HALFCL_U8 => (x as u8).into(),
+        HALFCL_I8 => (x as i8 as u8).into(),
+        HALFCL_U32 => (x as u32).into(),
+        HALFCL_I32 => (x as i32 as u32).into(),
+        HALFCL_U64 => x as u64,
+        _ => x as i64 as u64,
+    }
+}
+
+#[test]
+fn integers_round_once_and_saturate_in_every_mode() {
+    on_each_profile(|d| {
+        let every = d.or_simulated(1, 1024);
+        let halves = d.vector(HALFCL_F16, (1 << 16) / every, 1, |i| (i * every) as u64);
+        let powers = (0..64).flat_map(|bit| [1u64 << bit, (1 << bit) - 1]).flat_map(|x| [x, x.wrapping_neg()]);
+        let hard: Vec<u64> = (-66_000..66_000i64).step_by(every).map(|x| x as u64).chain(powers).collect();
+        for ty in HALFCL_U32..=HALFCL_I64 {
+            let integers = d.vector(ty, hard.len(), 1, |i| hard[i]);
+            for mode in MODES {
+                check_cast(d, &integers, HALFCL_F16, 1, mode);
+                check_cast(d, &halves, ty, 1, mode);
+                check_cast(d, &d.noise(ty, d.below(100)), HALFCL_F16, d.increment(), mode);
+                check_cast(d, &d.noise(HALFCL_F16, d.below(100)), ty, d.increment(), mode);
+            }
+        }
+    });
 }
 
 #[test]
@@ -42,7 +75,7 @@ fn every_half_and_every_hard_value_converts_rightly_in_every_mode() {
 #[test]
 fn every_pair_of_types_takes_any_length_offset_and_increment() {
     on_each_profile(|d| {
-        let copies = (HALFCL_BF16..=HALFCL_U64).map(|ty| (ty, ty));
+        let copies = (HALFCL_BF16..=HALFCL_I64).map(|ty| (ty, ty));
         for (from, to) in FLOATING.into_iter().flat_map(|ty| [(HALFCL_F16, ty), (ty, HALFCL_F16)]).chain(copies) {
             for n in d.lengths().into_iter().filter(|&n| n < d.or_simulated(70_000, 300)) {
                 check_cast(d, &d.noise(from, n), to, d.increment(), d.among(&MODES));

@@ -45,13 +45,17 @@ fn unary(op: halfcl_unary_op, x: f64) -> f64 {
         HALFCL_UNARY_GELU | HALFCL_UNARY_SILU if x == f64::NEG_INFINITY => -0.0,
         HALFCL_UNARY_GELU => 0.5 * x * erfc(-x / 2f64.sqrt()),
         HALFCL_UNARY_SILU => x * logistic(x),
+        HALFCL_UNARY_GELU_TANH if x < -8.0 => -0.0,
+        HALFCL_UNARY_GELU_TANH => {
+            x * (1.0 + ((2.0 / std::f64::consts::PI).sqrt() * (x + 0.044715 * x.powi(3))).tanh()) / 2.0
+        }
         HALFCL_UNARY_SOFTPLUS if x > 700.0 => x,
         HALFCL_UNARY_SOFTPLUS => x.exp().ln_1p(),
         _ => unreachable!(),
     }
 }
 
-const UNARY: std::ops::RangeInclusive<i32> = HALFCL_UNARY_NEG..=HALFCL_UNARY_SOFTPLUS;
+const UNARY: std::ops::RangeInclusive<i32> = HALFCL_UNARY_NEG..=HALFCL_UNARY_GELU_TANH;
 
 /// So a double that is a few hundred units off, in the oracle or in the library, still gives the right half.
 #[test]

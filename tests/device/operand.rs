@@ -8,7 +8,7 @@ use crate::oracle::{bfloat_value, nearest, same, value};
 const GUARD: u8 = 0xff;
 
 fn size_of_type(ty: halfcl_type) -> usize {
-    [2, 2, 4, 8, 4, 8][(ty - HALFCL_F16) as usize]
+    [2, 2, 4, 8, 4, 8, 1, 1, 4, 8][(ty - HALFCL_F16) as usize]
 }
 
 pub fn decode(ty: halfcl_type, bits: u64) -> f64 {
@@ -17,6 +17,9 @@ pub fn decode(ty: halfcl_type, bits: u64) -> f64 {
         HALFCL_BF16 => bfloat_value(bits as u16),
         HALFCL_F32 => f32::from_bits(bits as u32).into(),
         HALFCL_F64 => f64::from_bits(bits),
+        HALFCL_I8 => (bits as i8).into(),
+        HALFCL_I32 => (bits as i32).into(),
+        HALFCL_I64 => bits as i64 as f64,
         _ => bits as f64,
     }
 }

@@ -28,8 +28,8 @@ ALL = [*STABLE, *OTHERS, "igc2:tgllp", "igc2:dg2", "igc2:bmg"]
 STREAMING = ("map", "sum", "extreme")
 MOST_REGISTERS = 64
 LOADS_IN_FLIGHT = 4
-# Operations that read nothing, and variants that go element by element. Any other is held to the budget.
-WITHOUT_WIDE_LOADS = re.compile(r"OP_FILL|OP_RANDOM|ALIGNED_BUFFERS=0")
+# Operations that read nothing, and variants that go element by element or read bytes. Any other is held to it.
+WITHOUT_WIDE_LOADS = re.compile(r"OP_FILL|OP_RANDOM|X_TYPE=[IU]8|ALIGNED_BUFFERS=0")
 WITH_WIDE_LOADS = ("matmul", "matvec", "update", "transpose")
 
 VENDORS = {"nv": "0x10de", "amd": "0x1002", "intel": "0x8086"}

@@ -52,7 +52,7 @@ pub fn had(call: &mut Call, alpha: f32, [x, y]: [Vector; 2], beta: f32, z: Vecto
 pub fn cast(call: &mut Call, src: Vector, dst: Vector, mode: Rounding) -> Result<()> {
     let (from, to) = (src.ty(), dst.ty());
     if !can_cast(from, to) {
-        let rule = "a cast is between HALFCL_F16 and a floating-point type, or between equal types";
+        let rule = "a cast is between HALFCL_F16 and any type, or between equal types";
         let cause = format_args!(" is HALFCL_{from:?} and dst_type is HALFCL_{to:?}, but {rule}");
         return Err(Error::about("src_type", HALFCL_INVALID_TYPE, cause));
     }
@@ -61,6 +61,5 @@ pub fn cast(call: &mut Call, src: Vector, dst: Vector, mode: Rounding) -> Result
 }
 
 pub fn can_cast(from: Type, to: Type) -> bool {
-    let is_real = |ty| matches!(ty, Type::BF16 | Type::F32 | Type::F64);
-    from == to || (from == Type::F16 && is_real(to)) || (is_real(from) && to == Type::F16)
+    from == to || from == Type::F16 || to == Type::F16
 }

@@ -1,6 +1,6 @@
 //! Element-wise maths and random numbers on the map engine.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
 use super::{Constants, Map, Operation};
 use crate::convert::{Rounding, scalar};
@@ -18,7 +18,7 @@ pub enum Unary {
 }
 
 /// In the order of `halfcl_unary_op`. The libm crate gives the same doubles on every host.
-pub const UNARY: [Unary; 26] = [
+pub const UNARY: [Unary; 27] = [
     Unary::Kernel(Operation::Neg),
     Unary::Kernel(Operation::Abs),
     Unary::Kernel(Operation::Floor),
@@ -45,6 +45,8 @@ pub const UNARY: [Unary; 26] = [
     Unary::Table("gelu", |x| gated(x, libm::erfc(-x * FRAC_1_SQRT_2) / 2.0)),
     Unary::Table("silu", |x| gated(x, sigmoid(x))),
     Unary::Table("softplus", |x| x.max(0.0) + libm::log1p(libm::exp(-x.abs()))),
+    // (1 + tanh u) / 2 is sigmoid(2 u), which does not cancel.
+    Unary::Table("gelu_tanh", |x| gated(x, sigmoid(libm::sqrt(8.0 / PI) * (x + 0.044715 * x * x * x)))),
 ];
 
 /// An expression in `maths.cl`.
