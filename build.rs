@@ -16,6 +16,7 @@ const DEVICE_SOURCES: &[&str] = &[
     "ffi/extensions",
     "ffi/elementwise",
     "ffi/descriptors",
+    "ffi/tensors",
 ];
 
 fn variable(name: &str) -> String {

@@ -62,6 +62,11 @@
 #define HALFCL_FAMILY_ELEMENTWISE 16
 
 /**
+ * The `halfcl_tensor_` routines, on halves. A mixture of types compiles at its first use.
+ */
+#define HALFCL_FAMILY_TENSOR 32
+
+/**
  * The most axes that a tensor can have.
  */
 #define HALFCL_MAX_RANK 8
@@ -1506,6 +1511,109 @@ const char *halfcl_device_source(void);
  */
 halfcl_tensor halfcl_dense(cl_mem buffer, size_t offset, halfcl_type type, uint32_t rank, const size_t *shape);
 
+/**
+ * y = x, converted as `halfcl_cast` does, and also between `HALFCL_BF16` and `HALFCL_F32`.
+ */
+halfcl_status halfcl_tensor_copy(halfcl_handle handle,
+                                 const halfcl_tensor *x,
+                                 const halfcl_tensor *y,
+                                 halfcl_rounding mode,
+                                 cl_uint num_events,
+                                 const cl_event *wait_list,
+                                 cl_event *event);
+
+/**
+ * y = op(x) on `HALFCL_F16`, with the bits of `halfcl_unary`.
+ */
+halfcl_status halfcl_tensor_unary(halfcl_handle handle,
+                                  halfcl_unary_op op,
+                                  const halfcl_tensor *x,
+                                  const halfcl_tensor *y,
+                                  cl_uint num_events,
+                                  const cl_event *wait_list,
+                                  cl_event *event);
+
+/**
+ * z = op(x, y). `POW` and `ATAN2` take only `HALFCL_F16`.
+ */
+halfcl_status halfcl_tensor_binary(halfcl_handle handle,
+                                   halfcl_binary_op op,
+                                   const halfcl_tensor *x,
+                                   const halfcl_tensor *y,
+                                   const halfcl_tensor *z,
+                                   cl_uint num_events,
+                                   const cl_event *wait_list,
+                                   cl_event *event);
+
+/**
+ * y = fmaf(alpha, x, beta * y), so that scalars may stay on the device. A 0 in alpha or beta drops its term, as in
+ * `halfcl_axpby`.
+ */
+halfcl_status halfcl_tensor_axpby(halfcl_handle handle,
+                                  const halfcl_tensor *alpha,
+                                  const halfcl_tensor *x,
+                                  const halfcl_tensor *beta,
+                                  const halfcl_tensor *y,
+                                  cl_uint num_events,
+                                  const cl_event *wait_list,
+                                  cl_event *event);
+
+/**
+ * Reduces x over the axes on which y, of the same rank, has size 1. An index is `HALFCL_U32`, `HALFCL_U64`,
+ * `HALFCL_I32` or `HALFCL_I64`. An extreme of nothing is refused.
+ */
+halfcl_status halfcl_tensor_reduce(halfcl_handle handle,
+                                   halfcl_reduce_op op,
+                                   const halfcl_tensor *x,
+                                   const halfcl_tensor *y,
+                                   cl_uint num_events,
+                                   const cl_event *wait_list,
+                                   cl_event *event);
+
+/**
+ * y = softmax(scale * x + mask) along `axis` of y. `mask` may be NULL. Where it is minus infinity the result is 0
+ * whatever x holds, also in a whole row.
+ */
+halfcl_status halfcl_tensor_softmax(halfcl_handle handle,
+                                    uint32_t axis,
+                                    float scale,
+                                    const halfcl_tensor *x,
+                                    const halfcl_tensor *mask,
+                                    const halfcl_tensor *y,
+                                    cl_uint num_events,
+                                    const cl_event *wait_list,
+                                    cl_event *event);
+
+/**
+ * y = (x - mean) / sqrt(variance + epsilon) * gain + bias, over the axes of y whose bits are set in `axes`.
+ * `HALFCL_NORM_RMS` takes the mean as 0. `gain` and `bias` may be NULL.
+ */
+halfcl_status halfcl_tensor_normalize(halfcl_handle handle,
+                                      halfcl_norm kind,
+                                      uint32_t axes,
+                                      float epsilon,
+                                      const halfcl_tensor *x,
+                                      const halfcl_tensor *gain,
+                                      const halfcl_tensor *bias,
+                                      const halfcl_tensor *y,
+                                      cl_uint num_events,
+                                      const cl_event *wait_list,
+                                      cl_event *event);
+
+/**
+ * NumPy's `take` from a floating-point table: y has the table's shape, with that of `indices` in the place of `axis`.
+ * Indices are `HALFCL_U32`, `HALFCL_U64`, `HALFCL_I32` or `HALFCL_I64`. A negative one counts from the end, and one
+ * out of range gives NaN.
+ */
+halfcl_status halfcl_tensor_gather(halfcl_handle handle,
+                                   uint32_t axis,
+                                   const halfcl_tensor *table,
+                                   const halfcl_tensor *indices,
+                                   const halfcl_tensor *y,
+                                   cl_uint num_events,
+                                   const cl_event *wait_list,
+                                   cl_event *event);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
@@ -1593,6 +1701,12 @@ halfcl_tensor halfcl_dense(cl_mem buffer, size_t offset, halfcl_type type, uint3
 #define halfcl_had(...) HALFCL_CHECKED_(halfcl_had, HALFCL_HAD_ARGUMENTS_, __VA_ARGS__)
 #define HALFCL_HAD_ARGUMENTS_(handle, n, alpha, x, x_offset, x_inc, y, y_offset, y_inc, beta, ...) \
   handle, n, HALFCL_VALUE_(alpha), x, x_offset, x_inc, y, y_offset, y_inc, HALFCL_VALUE_(beta), __VA_ARGS__
+#define halfcl_tensor_softmax(...) HALFCL_CHECKED_(halfcl_tensor_softmax, HALFCL_TENSOR_SOFTMAX_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_TENSOR_SOFTMAX_ARGUMENTS_(handle, axis, scale, ...) \
+  handle, axis, HALFCL_VALUE_(scale), __VA_ARGS__
+#define halfcl_tensor_normalize(...) HALFCL_CHECKED_(halfcl_tensor_normalize, HALFCL_TENSOR_NORMALIZE_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_TENSOR_NORMALIZE_ARGUMENTS_(handle, kind, axes, epsilon, ...) \
+  handle, kind, axes, HALFCL_VALUE_(epsilon), __VA_ARGS__
 #endif
 
 #endif  /* HALFCL_H */

@@ -26,6 +26,8 @@ pub const HALFCL_FAMILY_LEVEL2: u32 = 4;
 pub const HALFCL_FAMILY_LEVEL3: u32 = 8;
 /// `halfcl_unary`, `halfcl_binary` and `halfcl_random_uniform`.
 pub const HALFCL_FAMILY_ELEMENTWISE: u32 = 16;
+/// The `halfcl_tensor_` routines, on halves. A mixture of types compiles at its first use.
+pub const HALFCL_FAMILY_TENSOR: u32 = 32;
 
 pub(super) unsafe fn borrow<'a>(handle: halfcl_handle) -> Result<&'a Handle> {
     // SAFETY: the caller passes NULL or a live handle.

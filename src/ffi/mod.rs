@@ -22,6 +22,7 @@ mod reductions;
 mod rounding;
 mod routine;
 mod status;
+mod tensors;
 
 pub use crate::device::sys::{cl_command_queue, cl_context, cl_event, cl_mem, cl_uint, cl_ulong};
 pub use crate::error::status::*;
@@ -40,3 +41,4 @@ pub use level3::*;
 pub use reductions::*;
 pub use rounding::*;
 pub use status::*;
+pub use tensors::*;

@@ -3,9 +3,11 @@
 
 use super::batch::{Batch, Member};
 use super::conv::{self, Conv};
-use super::map::{blas, maths};
+use super::map::{blas, maths, tensor};
 use super::product::{MAX_VECTORS, Product};
+use super::reduce::tensor::Statistic;
 use super::reduce::{self, Reduction};
+use super::rows::{self, Norm};
 use super::solve::solve;
 use super::triangular::Triangular;
 use super::update;
@@ -47,7 +49,7 @@ impl Operands {
 pub type Family = fn(&mut Call, Operands) -> Result<()>;
 
 /// In the order of the `HALFCL_FAMILY_` bits.
-pub const FAMILIES: [Family; 5] = [casts, level1, level2, level3, elementwise];
+pub const FAMILIES: [Family; 6] = [casts, level1, level2, level3, elementwise, tensors];
 
 pub fn warm_up(handle: &Handle, families: impl Iterator<Item = Family>) -> Result<()> {
     let private = handle.sibling()?;
@@ -139,4 +141,25 @@ fn elementwise(call: &mut Call, operands: Operands) -> Result<()> {
     maths::UNARY.into_iter().try_for_each(|operation| maths::unary(call, operation, x, y))?;
     maths::BINARY.into_iter().try_for_each(|operation| maths::binary(call, operation, [x, x], y))?;
     maths::random_uniform(call, 0, 0, y)
+}
+
+fn tensors(call: &mut Call, operands: Operands) -> Result<()> {
+    let (input, output) = (operands.region(Type::F16, false), operands.region(Type::F16, true));
+    let (x, y) = (input.dense(&[SIDE; 2])?, output.dense(&[SIDE; 2])?);
+    let (row, turned) = (input.dense(&[SIDE])?.broadcast_to(y.shape())?, x.permuted(&[1, 0]));
+    // A dense tensor takes a vector's path, and one with a repeated row does not.
+    for x in [x, row] {
+        maths::UNARY.into_iter().try_for_each(|operation| tensor::unary(call, operation, x, y))?;
+        maths::BINARY.into_iter().try_for_each(|operation| tensor::binary(call, operation, [x, x], y))?;
+    }
+    [row, turned].into_iter().try_for_each(|x| tensor::copy(call, x, y, Rounding::Nearest))?;
+    tensor::axpby(call, [x; 3], y)?;
+    tensor::gather(call, 0, x, operands.region(Type::U32, false).dense(&[SIDE])?, y)?;
+    [None, Some(x)].into_iter().try_for_each(|mask| rows::softmax(call, 1, 1.0, x, mask, y))?;
+    rows::normalize(call, (Norm::Layer, 2, 1.0), x, [None; 2], y)?;
+    for shape in [[1, 1], [1, SIDE], [SIDE, 1]] {
+        let results = operands.region(Type::F32, true).dense(&shape)?;
+        Statistic::ALL.iter().try_for_each(|&statistic| reduce::tensor::reduce(call, statistic, x, results))?;
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 
 mod elements;
 mod matrix;
+mod nest;
 mod overlap;
 mod tensor;
 mod tensor_matrices;
@@ -14,7 +15,8 @@ use std::ffi::c_void;
 use crate::error::*;
 pub use elements::{Elements, Members, View};
 pub use matrix::{Layout, Matrix, Shape, Storage, Triangle};
-pub use tensor::{MAX_RANK, Tensor, checked_rank};
+pub use nest::{Axis, Nest, PerOperand};
+pub use tensor::{MAX_RANK, Tensor, Tuple, checked_rank};
 pub use vector::Vector;
 
 /// The largest size of any dimension. It keeps index arithmetic far from overflow, on the host and in kernels.

@@ -193,6 +193,23 @@ impl Tensor {
         self.with_axes(order.iter().map(|&axis| (self.shape[axis], self.strides[axis])))
     }
 
+    /// The tensor with axes of size 1 after its own.
+    pub fn padded(self, count: usize) -> Self {
+        self.with_axes(self.axes().chain(std::iter::repeat_n((1, 0), count)))
+    }
+
+    /// Index 0 along `axis`, repeated over axes of the sizes in `shape`, which take that one's place.
+    pub fn with_first_entry_as(self, axis: usize, shape: &[i64]) -> Self {
+        assert!(self.shape()[axis] > 0);
+        let repeats = shape.iter().map(|&size| (size, 0));
+        self.with_axes(self.axes().take(axis).chain(repeats).chain(self.axes().skip(axis + 1)))
+    }
+
+    /// The same elements as the one type that stands for all of their size.
+    pub fn as_bits(self) -> Self {
+        Self { ty: self.whole_span().as_bits().ty, ..self }
+    }
+
     /// The `len` indices from `start` along `axis`.
     pub fn slice(self, axis: usize, (start, len): (i64, i64)) -> Self {
         assert!(start >= 0 && len >= 0 && start + len <= self.shape()[axis]);

@@ -59,11 +59,17 @@ pub fn bfloat_value(bits: u16) -> f64 {
     f32::from_bits(u32::from(bits) << 16).into()
 }
 
-/// A half rounded to bfloat16's 8 significant bits.
+/// A number rounded to bfloat16's 8 significant bits.
+pub fn round_to_bfloat(x: f64, mode: halfcl_rounding) -> f64 {
+    let (gap, largest) = (two_to(binade(x).clamp(-126, 127) - 7), bfloat_value(0x7f7f));
+    match to_integer(x / gap, mode) * gap {
+        rounded if !x.is_finite() || rounded.abs() <= largest => rounded,
+        _ => if mode == HALFCL_ROUND_SATURATE { largest } else { f64::INFINITY }.copysign(x),
+    }
+}
+
 pub fn to_bfloat(h: u16, mode: halfcl_rounding) -> f64 {
-    let x = value(h);
-    let gap = two_to(binade(x).clamp(-100, 100) - 7);
-    to_integer(x / gap, mode) * gap
+    round_to_bfloat(value(h), mode)
 }
 
 /// Equal bits, or both NaN.

@@ -8,6 +8,7 @@ mod dense;
 mod operand;
 #[path = "../common/oracle.rs"]
 mod oracle;
+mod tensor;
 
 mod batches;
 mod cast;
@@ -20,4 +21,6 @@ mod matrices;
 mod overlap;
 mod reductions;
 mod refusals;
+mod tensor_maps;
+mod tensor_rows;
 mod users_kernels;

@@ -3,7 +3,7 @@
 use halfcl::ffi::*;
 
 use crate::harness::{Buffer, Device};
-use crate::oracle::{bfloat_value, nearest, same, value};
+use crate::oracle::{bfloat_value, nearest, round_to_bfloat, same, value};
 
 const GUARD: u8 = 0xff;
 
@@ -24,9 +24,13 @@ pub fn decode(ty: halfcl_type, bits: u64) -> f64 {
     }
 }
 
-/// The nearest half or float.
+/// The nearest half, bfloat16 or float.
 pub fn encode(ty: halfcl_type, x: f64) -> u64 {
-    if ty == HALFCL_F16 { nearest(x).into() } else { (x as f32).to_bits().into() }
+    match ty {
+        HALFCL_F16 => nearest(x).into(),
+        HALFCL_BF16 => ((round_to_bfloat(x, HALFCL_ROUND_NEAREST) as f32).to_bits() >> 16).into(),
+        _ => (x as f32).to_bits().into(),
+    }
 }
 
 pub struct Operand<'a> {

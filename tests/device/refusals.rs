@@ -6,6 +6,7 @@ use cl3::memory::{CL_MEM_HOST_NO_ACCESS, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, cr
 use halfcl::ffi::*;
 
 use crate::harness::{Buffer, last_error, on_each_profile};
+use crate::tensor::dense;
 
 const F16: halfcl_type = HALFCL_F16;
 const ROWS: halfcl_layout = HALFCL_ROW_MAJOR;
@@ -128,4 +129,47 @@ fn bad_handles_and_wait_lists_leave_a_null_event() {
         run!(d, halfcl_axpy(0, 1.0, null_mut(), 9, 0, null_mut(), 9, 0));
         assert_eq!(unsafe { halfcl_warm_up(d.handle, 32) }, HALFCL_INVALID_ENUM);
     });
+}
+
+#[test]
+fn bad_tensors() {
+    refused! { |d, x, y| {
+            let of = |ty, shape: &[usize]| dense(x, 0, ty, shape);
+            let (a, out) = (|shape: &[usize]| of(F16, shape), |shape: &[usize]| dense(y, 0, F16, shape));
+            let stepped = |mut tensor: halfcl_tensor, strides: [isize; 2]| {
+                tensor.strides[..2].copy_from_slice(&strides);
+                tensor
+            };
+        }
+        halfcl_tensor_copy(null(), &out(&[]), 0) => HALFCL_NULL_ARGUMENT, "tensor_copy: x is NULL";
+        halfcl_tensor_copy(&a(&[1; 9]), &out(&[]), 0) => HALFCL_INVALID_SHAPE, "tensor_copy: x has rank 9, but the limit is 8";
+        halfcl_tensor_copy(&of(7, &[]), &out(&[]), 0) => HALFCL_INVALID_ENUM, "tensor_copy: x: type is 7";
+        halfcl_tensor_copy(&a(&[2, 3]), &out(&[2, 4]), 0) => HALFCL_INVALID_SHAPE,
+            "tensor_copy: x has shape (2, 3), which does not broadcast to (2, 4): its axis 1 has size 3";
+        halfcl_tensor_copy(&a(&[1, 4]), &out(&[4]), 0) => HALFCL_INVALID_SHAPE, "tensor_copy: x has shape (1, 4), which does not";
+        halfcl_tensor_copy(&a(&[3]), &out(&[171, 3]), 0) => HALFCL_BUFFER_TOO_SMALL,
+            "tensor_copy: y needs 1026 bytes, the buffer has 1024, with shape (171, 3) and strides (3, 1)";
+        halfcl_tensor_copy(&stepped(a(&[2, 3]), [3, -1]), &out(&[2, 3]), 0) => HALFCL_BUFFER_TOO_SMALL,
+            "tensor_copy: x has shape (2, 3) and strides (3, -1) at offset 0: axis 1 runs out";
+        halfcl_tensor_copy(&stepped(a(&[3, 3]), [isize::MAX, 1]), &out(&[3, 3]), 0) => HALFCL_SIZE_OVERFLOW, "tensor_copy: x has an extent";
+        halfcl_tensor_copy(&a(&[1 << 30, 1 << 30]), &out(&[]), 0) => HALFCL_SIZE_OVERFLOW, "tensor_copy: x has shape (1073741824, ";
+        halfcl_tensor_copy(&a(&[]), &stepped(out(&[2, 3]), [2, 1]), 0) => HALFCL_OVERLAP,
+            "tensor_copy: y is written, but with shape (2, 3) and strides (2, 1) its axis 0 repeats an element";
+        halfcl_tensor_copy(&of(HALFCL_I8, &[]), &dense(y, 0, HALFCL_F32, &[]), 0) => HALFCL_INVALID_TYPE,
+            "tensor_copy: x has type HALFCL_I8 and y has HALFCL_F32";
+        halfcl_tensor_binary(HALFCL_BINARY_POW, &a(&[]), &of(HALFCL_F32, &[]), &out(&[])) => HALFCL_INVALID_TYPE,
+            "tensor_binary: y has type HALFCL_F32, but must have HALFCL_F16";
+        halfcl_tensor_reduce(HALFCL_REDUCE_SUM, &a(&[4, 3]), &out(&[2, 1])) => HALFCL_INVALID_SHAPE,
+            "tensor_reduce: y has shape (2, 1), but must have (4, 1): axis 0 differs";
+        halfcl_tensor_reduce(HALFCL_REDUCE_MAX, &a(&[4, 0]), &out(&[4, 1])) => HALFCL_INVALID_SHAPE,
+            "tensor_reduce: x has shape (4, 0), so there is no extreme along its empty axis 1";
+        halfcl_tensor_reduce(HALFCL_REDUCE_ARGMAX, &a(&[4]), &out(&[1])) => HALFCL_INVALID_TYPE, "tensor_reduce: y has type HALFCL_F16";
+        halfcl_tensor_reduce(HALFCL_REDUCE_ARGMAX, &stepped(a(&[1 << 31, 2]), [0, 1]), &dense(y, 0, HALFCL_I32, &[1, 1]))
+            => HALFCL_INVALID_TYPE, "tensor_reduce: y has type HALFCL_I32, which cannot hold an index";
+        halfcl_tensor_softmax(1, 1.0, &a(&[4]), null(), &out(&[4])) => HALFCL_INVALID_SHAPE, "tensor_softmax: y has shape (4), and so no axis 1";
+        halfcl_tensor_normalize(HALFCL_NORM_RMS, 5, 0.0, &a(&[4]), null(), null(), &out(&[4])) => HALFCL_INVALID_SHAPE,
+            "tensor_normalize: y has shape (4), and so no axis 2";
+        halfcl_tensor_gather(0, &a(&[9, 4]), &of(HALFCL_I32, &[2]), &out(&[4, 2])) => HALFCL_INVALID_SHAPE,
+            "tensor_gather: y has shape (4, 2), but must have (2, 4): axis 0 differs";
+    }
 }

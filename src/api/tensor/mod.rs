@@ -1,12 +1,17 @@
 //! The routines on tensors, and what they share: checking a caller's descriptor, and the rule for overlap.
 
+mod elementwise;
+mod rows;
+
 use super::arguments::*;
 use super::operand::*;
 use crate::convert::Rounding;
 use crate::device::Call;
 use crate::error::Result;
-use crate::ops::map::blas;
+use crate::ops::map::{blas, tensor as map};
 use crate::view::{MAX_RANK, Tensor, Type, checked_rank};
+pub use elementwise::*;
+pub use rows::*;
 
 /// A tensor as a caller describes it, before any check.
 #[derive(Clone, Copy, Debug)]
@@ -62,9 +67,14 @@ impl Checked {
     }
 }
 
-/// The same values in a buffer of the call's own.
+/// The same values in a buffer of the call's own: the whole span, or without its gaps if that is less.
 fn copied(call: &mut Call, x: Tensor) -> Result<Tensor> {
-    let span = x.whole_span();
+    let (span, distinct) = (x.whole_span(), x.without_repeats());
+    if distinct.len() < span.len() {
+        let copy = call.temporary(x.ty(), distinct.len())?.dense(distinct.shape())?;
+        map::copy(call, distinct, copy, Rounding::Nearest)?;
+        return copy.broadcast_to(x.shape());
+    }
     let copy = call.temporary(x.ty(), span.len())?.vector(span.len(), 1)?;
     blas::cast(call, span, copy, Rounding::Nearest)?;
     Ok(x.moved(copy.memory(), span.first()))

@@ -1,5 +1,6 @@
 // Element-wise maths. Nothing here raises an exception on the way to a finite result.
 
+#define ALL_HALVES (X_TYPE == F16 && Y_TYPE == F16 && Z_TYPE == F16)
 #define SIGN 0x80000000u
 #define IS_NAN(h) (((h) & (ushort)0x7fff) > (ushort)0x7c00)
 
@@ -15,6 +16,13 @@ INLINE halves extreme(halves x, halves y, bool larger) {
     return IS_NAN(x) || (!IS_NAN(y) && (larger ? a > b : a < b)) ? x : y;
 }
 
+INLINE floats extreme_of_floats(floats x, floats y, bool larger) {
+    ints a = AS(int, x), b = AS(int, y);
+    a ^= a >> 31 & 0x7fffffff;
+    b ^= b >> 31 & 0x7fffffff;
+    return magnitude(x) > 0x7f800000u || (magnitude(y) <= 0x7f800000u && (larger ? a > b : a < b)) ? x : y;
+}
+
 // OpenCL's division may be 2.5 ulp off, which can cross a rounding boundary of half. One step on the exact
 // remainder leaves little more than half an ulp, and a quotient that is not on a boundary is a whole ulp from it.
 INLINE floats divide(floats x, floats y) {
@@ -22,6 +30,15 @@ INLINE floats divide(floats x, floats y) {
     floats inverse = 1.0f / y, rough = x * inverse, remainder = fused(-rough, y, x);
     // With a zero or an infinity about, the remainder is 0 or NaN and `rough` is right.
     return fabs(remainder) > 0.0f ? multiply_add(remainder, inverse, rough) : rough;
+}
+
+// The same for any floats, whose reciprocals may overflow.
+INLINE floats divide_floats(floats x, floats y) {
+    floats rough = x / y;
+    if (NATIVE_X86) return rough;
+    ints is_ordinary = (fabs(rough) < 0x1p127f) & (fabs(x) < 0x1p127f) & (fabs(y) < INFINITY);
+    floats by = is_ordinary ? y : 1.0f, remainder = fused(is_ordinary ? -rough : 0.0f, by, is_ordinary ? x : 0.0f);
+    return fabs(remainder) > 0.0f ? rough + remainder / by : rough;
 }
 
 // Floats this large are integers, so the addition rounds. The built-ins run at half the speed on PoCL.
@@ -64,7 +81,11 @@ NEW_VALUE(X - Y)
 #elif OP_MUL
 NEW_VALUE(X * Y)
 #elif OP_DIV
-NEW_VALUE(divide(X, Y))
+NEW_VALUE(ALL_HALVES ? divide(X, Y) : divide_floats(X, Y))
+#elif OP_MIN && !ALL_HALVES
+NEW_VALUE(extreme_of_floats(X, Y, false))
+#elif OP_MAX && !ALL_HALVES
+NEW_VALUE(extreme_of_floats(X, Y, true))
 #elif OP_MIN
 NEW_BITS(extreme(x, y, false))
 #elif OP_MAX

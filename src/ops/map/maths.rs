@@ -51,7 +51,13 @@ pub const UNARY: [Unary; 27] = [
 
 /// An expression in `maths.cl`.
 #[derive(Clone, Copy)]
-pub struct Binary(Operation);
+pub struct Binary(pub(super) Operation);
+
+impl Binary {
+    pub fn takes_only_halves(self) -> bool {
+        matches!(self.0, Operation::Pow | Operation::Atan2)
+    }
+}
 
 /// In the order of `halfcl_binary_op`.
 pub const BINARY: [Binary; 8] = [
@@ -92,14 +98,23 @@ impl Unary {
     }
 }
 
-pub fn unary(call: &mut Call, operation: Unary, x: Vector, y: Vector) -> Result<()> {
-    match operation {
-        Unary::Kernel(operation) => Map::new(operation, &[x], y).run(call),
-        Unary::Table(..) => {
-            let table = Some(operation.table(call)?);
-            Map { constants: Constants { table, ..Constants::NONE }, ..Map::new(Operation::Table, &[x], y) }.run(call)
+impl Unary {
+    /// The map's operation, with its table if it has one.
+    pub(super) fn in_kernel(self, call: &mut Call) -> Result<(Operation, Constants)> {
+        match self {
+            Self::Kernel(operation) => Ok((operation, Constants::NONE)),
+            Self::Table(name, function) => {
+                let entry = |h| scalar::from_f64(function(scalar::to_f64(h)), Rounding::Nearest);
+                let table = Some(call.table(name, || (0..=u16::MAX).map(entry).collect())?);
+                Ok((Operation::Table, Constants { table, ..Constants::NONE }))
+            }
         }
     }
+}
+
+pub fn unary(call: &mut Call, operation: Unary, x: Vector, y: Vector) -> Result<()> {
+    let (operation, constants) = operation.in_kernel(call)?;
+    Map { constants, ..Map::new(operation, &[x], y) }.run(call)
 }
 
 pub fn binary(call: &mut Call, operation: Binary, [x, y]: [Vector; 2], z: Vector) -> Result<()> {

@@ -3,9 +3,12 @@
 pub mod blas;
 pub mod maths;
 mod operation;
+mod permute;
+pub mod tensor;
 
 use super::access::Access;
 use super::batch::{BATCH_CL, Batch, Member};
+use super::teams::cpu_share;
 use crate::convert::Rounding;
 use crate::device::{Call, ELEMENT_WORK, Grid, Profile, Source, cl_file};
 use crate::error::Result;
@@ -182,10 +185,7 @@ impl Map {
     }
 }
 
-/// Many chunks per core, because PoCL deals few of them out unevenly, but few enough in all that it need not
-/// compile again for a large grid.
+/// The streams of a chunk collapse if they are a power of two apart.
 fn cpu_chunk(elements: i64, compute_units: i64) -> i64 {
-    let wanted = (elements / (32 * compute_units)).clamp(8 << 10, 256 << 10).max(elements >> 15);
-    // The streams of a chunk collapse if they are a power of two apart.
-    round_up(wanted, 8 << 10) + CPU_STREAMS * 320
+    round_up(cpu_share(elements, compute_units), 8 << 10) + CPU_STREAMS * 320
 }

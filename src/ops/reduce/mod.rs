@@ -1,5 +1,7 @@
 //! The reduce engine: a vector, or two, to one number, in an order that depends on the length alone.
 
+pub mod tensor;
+
 use super::access::Access;
 use crate::device::{Call, ELEMENT_WORK, File, Grid, Profile, Source, cl_file, enumeration};
 use crate::error::*;

@@ -1,0 +1,91 @@
+// A task is a slice of one row, or with ACROSS of a strip of up to STRIP vectors of rows. See partials.cl.
+
+#define EACH_VECTOR_OF_STRIP NO_UNROLL for (int v = 0; v < STRIP && v * W < width; v++)
+#define ROWS_IN(v) min(width - v * W, W)
+
+// Four loads are in flight: on a processor each is a stream of its own.
+#define TOGETHER 4
+
+#if ACROSS
+// Takes `n` steps of `inc` down the strip at `at`, whose rows are `row_inc` apart.
+INLINE void walk_chains(Partial totals[STRIP], global const X_element *xs, long at, long inc, int n, long first, int width,
+                        long row_inc, int member, int team, int statistic) {
+    Lanes chains[STRIP][2];
+    EACH_VECTOR_OF_STRIP open(chains[v]);
+    int quick = row_inc == 1 && IS_QUICK(X_TYPE, (at | inc), 1) ? width / W : 0, done = n / TOGETHER * TOGETHER;
+    NO_UNROLL for (int step = 0; step < done; step += TOGETHER)
+        NO_UNROLL for (int v = 0; v < STRIP && v < quick; v++) {
+            X_bits x[TOGETHER];
+            UNROLL for (int j = 0; j < TOGETHER; j++) {
+                if (v % HELD == 0) FETCH(X_TYPE, xs + at + (step + j + TOGETHER) * inc + v * W);
+                x[j] = LOAD_QUICK(X_TYPE)(xs + at + (step + j) * inc + v * W);
+            }
+            UNROLL for (int j = 0; j < TOGETHER; j++) absorb(chains[v], x[j], step + j, W, statistic);
+        }
+    EACH_VECTOR_OF_STRIP {
+        NO_UNROLL for (int step = v < quick ? done : 0; step < n; step++)
+            absorb(chains[v], LOAD(X_TYPE)(xs, at + step * inc + v * W * row_inc, row_inc, ROWS_IN(v)), step, W, statistic);
+        totals[v] = join(totals[v], close(chains[v], first, 1));
+    }
+}
+#define REACH(team) CHAIN
+#else
+// Takes an item's share of the `n` elements from `at` on.
+INLINE void walk_chains(Partial totals[STRIP], global const X_element *xs, long at, long inc, int n, long first, int width,
+                        long row_inc, int member, int team, int statistic) {
+    Lanes chain[2];
+    open(chain);
+    int i = member * W, spacing = team * W, step = 0;
+    if (i >= n) return;
+    if (inc == 1 && IS_QUICK(X_TYPE, at, 1))
+        NO_UNROLL for (; i + (TOGETHER - 1) * spacing + W <= n; i += TOGETHER * spacing, step += TOGETHER) {
+            X_bits x[TOGETHER];
+            UNROLL for (int j = 0; j < TOGETHER; j++) {
+                if (j % HELD == 0) FETCH(X_TYPE, xs + at + i + j * spacing + 2 * AHEAD);
+                x[j] = LOAD_QUICK(X_TYPE)(xs + at + i + j * spacing);
+            }
+            UNROLL for (int j = 0; j < TOGETHER; j++) absorb(chain, x[j], step + j, W, statistic);
+        }
+    NO_UNROLL for (; i < n; i += spacing, step++)
+        absorb(chain, LOAD(X_TYPE)(xs, at + i * inc, inc, min(n - i, W)), step, min(n - i, W), statistic);
+    totals[0] = join(totals[0], close(chain, first + member * W, spacing));
+}
+#define REACH(team) (CHAIN * W * team)
+#endif
+
+KERNEL reduce_axes(global const X_element *xs, global ulong *partials, global uchar *ys, AxesArgs args) {
+    local ulong shared[ACROSS ? 1 : GROUP];
+    EACH_TASK(task, args) {
+        const bool is_idle = task >= args.teams.tasks;
+        long band = task, left = take_digit(&band, args.strips) * STRIP * W;
+        const long slice = args.merging ? 0 : take_digit(&band, args.slices);
+        const int width = ACROSS ? min(args.width - left, (long)STRIP * W) : 1;
+        long4 at = FOUR(args.first) + left * (long4)(args.row_inc[0], args.row_inc[1], 0, 0);
+        ADVANCE(at, args.bands, band);
+        const long partials_at = args.partials_first + band * args.width + left;
+
+        Partial totals[STRIP];
+        EACH_VECTOR_OF_STRIP totals[v] = NOTHING;
+        const long end = is_idle || args.merging ? 0 : min((slice + 1) * args.slice, args.len);
+        NO_UNROLL for (long position = slice * args.slice; position < end;) {
+            long line = args.lines.rank ? position / args.n : 0, i = position - line * args.n;
+            int n = min(min(args.n - i, end - position), (long)REACH(TEAM(args)));
+            long4 line_at = at;
+            ADVANCE(line_at, args.lines, line);
+            walk_chains(totals, xs, line_at.x + i * args.inc, args.inc, n, position, width, args.row_inc[0], MEMBER(args),
+                        TEAM(args), args.statistic);
+            position += n;
+        }
+#if !ACROSS
+        ACROSS_TEAM(ulong, totals[0], join, shared, args)
+#endif
+        if (is_idle || MEMBER(args) != 0) NEXT_TASK;
+
+        EACH_VECTOR_OF_STRIP {
+            NO_UNROLL for (long each = 0; each < (args.merging ? args.slices : 0); each++)
+                totals[v] = join(totals[v], OF_ROWS(load_ulong(partials, partials_at + each * args.results + v * W, ACROSS, ROWS_IN(v))));
+            if (args.slices > 1 && !args.merging) store_ulong(totals[v], partials, partials_at + slice * args.results + v * W, 1, ROWS_IN(v));
+            else report(totals[v], args.len, args.statistic, ys, args.result_type, at.y + v * W * args.row_inc[1], args.row_inc[1], ROWS_IN(v));
+        }
+    }
+}

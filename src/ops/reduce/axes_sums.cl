@@ -1,0 +1,31 @@
+// Sums over axes; see partials.cl. A chain is two sums that take turns, and a partial is a sum with what it has lost.
+
+typedef floats Lanes;
+#define NOTHING 0ul
+
+INLINE void open(Lanes chain[2]) { chain[0] = chain[1] = 0.0f; }
+
+INLINE void absorb(Lanes chain[2], X_bits bits, int step, int count, int statistic) {
+    const X_element sign = (X_element)1 << (8 * sizeof(X_element) - 1);
+    floats x = first_lanes(FLOATS_OF(X_TYPE)(bits & (X_element) ~(statistic == L1 ? sign : 0)), count);
+    floats sum = multiply_add(x, statistic == L2 || statistic == SUM_SQUARES ? x : 1.0f, chain[0]);
+    chain[0] = chain[1], chain[1] = sum;
+}
+
+INLINE Partial close(Lanes chain[2], long first, int spacing) {
+    floats sums = chain[0] + chain[1];
+    return pair_of(ACROSS ? OF_ROWS(sums) : add_lanes(sums), 0.0f);
+}
+
+INLINE Partial join(Partial a, Partial b) {
+    Reals one = upper_of(a), other = upper_of(b), sum = one + other;
+    return pair_of(sum, lower_of(a) + lower_of(b) + LOST(one, other, sum));
+}
+
+INLINE void report(Partial total, long len, int statistic, RESULTS) {
+    Reals sum = upper_of(total) + lower_of(total);
+    // Neither raises an exception where it is not wanted, in case a compiler does it anyway.
+    if (statistic == MEAN) sum /= (float)(len + (statistic != MEAN));
+    if (statistic == L2) sum = sqrt(fabs(sum));
+    store_floats(sum, WITH_RESULTS);
+}

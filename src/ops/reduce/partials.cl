@@ -1,0 +1,36 @@
+// What a reduction over axes is. Up to CHAIN vectors go into a chain, which is quick to update. Chains are closed into
+// partials, which lose next to nothing however many are joined. With ACROSS each lane is a row of its own.
+//
+// An operation defines the type Lanes, of which a chain is two, the neutral partial NOTHING, and
+//     open     empties a chain
+//     absorb   takes `count` elements into it as its `step`-th vector
+//     close    gives its partials. Step s of it began at element first + s * spacing of the row.
+//     join     combines two partials, in either order
+//     report   writes `count` results from the partials of rows of `len` elements
+
+typedef BITS(X_TYPE) X_element;
+typedef VECTOR(BITS(X_TYPE)) X_bits;
+
+// One value for each row at hand.
+#if ACROSS
+#define PER_ROW(type) VECTOR(type)
+#define OF_ROWS(v) (v)
+#else
+#define PER_ROW(type) type
+#define OF_ROWS(v) (v).s0
+#endif
+#define ROWS_AS(type, v) JOIN(as_, PER_ROW(type))(v)
+#define ROWS_CONVERT(type, v) JOIN(convert_, PER_ROW(type))(v)
+
+typedef PER_ROW(ulong) Partial;
+typedef PER_ROW(float) Reals;
+
+INLINE Partial pair_of(Reals upper, Reals lower) {
+    return ROWS_CONVERT(ulong, ROWS_AS(uint, upper)) << 32 | ROWS_CONVERT(ulong, ROWS_AS(uint, lower));
+}
+
+INLINE Reals upper_of(Partial pair) { return ROWS_AS(float, ROWS_CONVERT(uint, pair >> 32)); }
+INLINE Reals lower_of(Partial pair) { return ROWS_AS(float, ROWS_CONVERT(uint, pair)); }
+
+#define RESULTS global uchar *ys, int type, long at, long inc, int count
+#define WITH_RESULTS ys, type, at, inc, count

@@ -1,0 +1,50 @@
+// Softmax, with y as the mask and `scalar` as the scale. See passes.cl for what an operation defines.
+
+#define NAME softmax
+#define FINDS_MAX true
+#define BUSIEST_PASS 1
+// The exponentials of the first 128 KiB.
+#define KEPT (CPU ? 2048 : 0)
+#define HAS_MASK (Y_TYPE != ABSENT)
+
+#define PEAK s0
+#define INVERSE_SUM s1
+
+INLINE float4 begin(float first) { return 0.0f; }
+
+// The mask, and x with 0 wherever that is minus infinity. It is cleared as bits, since it may hold anything there.
+#define READ_BOTH                                                                                              \
+    floats mask = HAS_MASK ? FLOATS_OF(Y_TYPE)(READ_Y) : 0.0f;                                                 \
+    ints is_masked = AS(uint, mask) == as_uint(-INFINITY);                                                     \
+    floats x = FLOATS_OF(X_TYPE)(READ_X & ~CONVERT(BITS(X_TYPE), is_masked))
+
+INLINE floats logits(floats x, float scale, floats mask) { return HAS_MASK ? multiply_add(x, scale, mask) : x * scale; }
+
+// A masked element gives -0, and no other does.
+INLINE floats exponentials(INPUTS, long i, int count, const bool is_quick, ROW) {
+    READ_BOTH;
+    // The product is not rounded before the peak is taken off, unless the peak's own rounding error is above 1.
+    floats below_peak;
+    if (fabs(known.PEAK) < 0x1p24f) below_peak = fused(x, scalar, HAS_MASK ? mask - known.PEAK : -known.PEAK);
+    else below_peak = logits(x, scalar, mask) - known.PEAK;
+    return is_masked ? -0.0f : exponential(below_peak);
+}
+
+INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quick, ROW) {
+    if (pass == 0) {
+        READ_BOTH;
+        return logits(x, scalar, mask);
+    }
+    bool is_kept = KEPT > 0 && i < KEPT * W;
+    floats e = pass == LAST_PASS && is_kept ? kept[(ulong)i / W] : exponentials(WITH_INPUTS, i, count, is_quick, WITH_ROW);
+    if (pass == LAST_PASS) return HAS_MASK ? (AS(uint, e) == 0x80000000u ? 0.0f : e * known.INVERSE_SUM) : e * known.INVERSE_SUM;
+    if (is_kept) kept[(ulong)i / W] = e;
+    return e;
+}
+
+// A row of minus infinities has the sum 0. That makes NaN of those that are not masked, without raising an exception.
+INLINE float4 conclude(const int pass, float total, float weight, ROW) {
+    if (pass == 0) known.PEAK = total == -INFINITY ? 0.0f : total;
+    else known.INVERSE_SUM = 1.0f / as_float(as_uint(total) | (total == 0.0f ? 0x7fc00000u : 0u));
+    return known;
+}

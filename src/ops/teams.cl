@@ -1,0 +1,57 @@
+// What the tensor kernels share. Up to four operands have their places, and their steps, in the lanes of a long4.
+//
+// Each profile's file defines
+//     EACH_TASK     a loop over the numbers of a team's tasks, which on a GPU may pass the last one
+//     NEXT_TASK     leaves one
+//     TEAM, MEMBER  the items in a team, and this one's number in it
+//     ACROSS_TEAM   combines a value of each item, and gives the result to all
+//     HELD          how many vectors an item takes at a time; EACH_HELD gives a macro the number of each
+//     IS_QUICK      whether an operand's vectors are whole words, or repeat one element
+//     LOAD_QUICK, STORE_QUICK  move such a vector
+//     FETCH         asks for HELD vectors ahead of their use
+
+#define FOUR(array) ((long4)(array[0], array[1], array[2], array[3]))
+
+// Moves `at` to where the body of `loops` is in its `number`-th run.
+#define ADVANCE(at, loops, number)                                                                             \
+    do {                                                                                                       \
+        long rest_ = number;                                                                                   \
+        ALONG(at, loops, 0) ALONG(at, loops, 1) ALONG(at, loops, 2) ALONG(at, loops, 3)                        \
+        ALONG(at, loops, 4) ALONG(at, loops, 5) ALONG(at, loops, 6) ALONG(at, loops, 7)                        \
+    } while (0)
+#define ALONG(at, loops, depth)                                                                                \
+    if (depth < loops.rank)                                                                                    \
+        at += (depth + 1 < loops.rank ? take_digit(&rest_, loops.sizes[depth]) : rest_) * FOUR(loops.strides[depth]);
+
+// Element i onwards of an operand whose element 0 is at `at`.
+#define READ(type, buffer, at, inc, i, count, is_quick)                                                        \
+    (is_quick ? (inc ? LOAD_QUICK(type)(buffer + at + (i)) : (VECTOR(BITS(type)))buffer[at])                   \
+              : LOAD(type)(buffer, at + (i) * inc, inc, count))
+
+// The most vectors that are added up one after another. In two alternating sums they lose less than 2^-17.
+#define CHAIN 256
+
+// What rounding took from `sum` = a + b (Knuth), or 0 if that is not finite.
+#define LOST(a, b, sum) (fabs(sum) < INFINITY ? (a - (sum - (sum - a))) + (b - (sum - a)) : 0.0f)
+
+INLINE floats first_lanes(floats x, int count) { return count < W ? (LANES < count ? x : 0.0f) : x; }
+
+// It may drop a NaN.
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+
+// Leaves the best of all lanes in the first, by a macro such as LARGER.
+#define FOLD(v, better) UNROLL for (int left_ = W; left_ > 1; left_ /= 2) v = better(TWICE(v.even), TWICE(v.odd))
+#define TWICE(half_vector) (floats)(half_vector, half_vector)
+
+// e^x for x below 80, within 2^-22 + |x| 2^-23 of itself, and 0 from -88 down. It passes a NaN on.
+INLINE floats exponential(floats x) {
+    // Adding this rounds to an integer, and leaves that with a float's bias in the low bits.
+    const floats rounder = 0x1.8p23f + 127, least = -88.0f;
+    x = x < least ? least : x;
+    floats rounded = multiply_add(x, M_LOG2E_F, rounder), f = multiply_add(x, M_LOG2E_F, rounder - rounded);
+    // The minimax polynomial of 2^f between -1/2 and 1/2.
+    floats power = multiply_add(0.0013264724f, f, 0.009671513f);
+    power = multiply_add(multiply_add(power, f, 0.055507336f), f, 0.24022242f);
+    power = multiply_add(multiply_add(power, f, 0.693147f), f, 1.0f);
+    return power * AS(float, AS(uint, rounded) << 23);
+}

@@ -1,0 +1,27 @@
+// A GPU's team is neighbouring items, which are on neighbouring words. See teams.cl.
+
+#define TEAM(args) args.teams.size
+#define MEMBER(args) (ITEM & (TEAM(args) - 1))
+#define EACH_TASK(task, args) const long task = GROUP_NUMBER(args) * args.teams.share + (uint)ITEM / TEAM(args);
+#define NEXT_TASK return
+
+// A butterfly, which `combine` has to be commutative for. All items of the group take part. Whatever one has read
+// before, another may overwrite afterwards.
+#define ACROSS_TEAM(type, mine, combine, shared, args)                                                         \
+    for (int apart_ = 1; apart_ < TEAM(args); apart_ *= 2) {                                                   \
+        shared[ITEM] = mine;                                                                                   \
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                                                   \
+        type other_ = shared[ITEM ^ apart_];                                                                   \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                                          \
+        mine = combine(mine, other_);                                                                          \
+    }
+
+#define HELD 4
+#define EACH_HELD(f) f(0), f(1), f(2), f(3)
+#define AHEAD 0
+
+#define IS_QUICK(type, at, inc) (inc == 0 || (inc == 1 && is_aligned(at, BYTES(type))))
+#define LOAD_QUICK LOAD_ALIGNED
+#define STORE_QUICK(type, v, p, streams) STORE_ALIGNED(type)(v, p)
+#define CAN_STREAM(p) false
+#define FETCH(type, p)
