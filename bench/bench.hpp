@@ -69,7 +69,7 @@ struct Case {
 };
 
 // The kind of shape that a routine takes.
-enum class Kind { Vector, Elementwise, Matrix, Square, Band, Product, Structured, Batch, Convolution };
+enum class Kind { Vector, Elementwise, Matrix, Square, Band, Product, Structured, Batch, Convolution, Rows };
 
 struct Routine {
     std::string name;
@@ -79,6 +79,7 @@ struct Routine {
 
 std::vector<Routine> vector_routines();
 std::vector<Routine> matrix_routines();
+std::vector<Routine> tensor_routines();
 
 // The shapes that the documented figures are for.
 std::vector<Shape> fixed_shapes(const Routine &routine);

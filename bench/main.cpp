@@ -77,6 +77,7 @@ int main(int argc, char **argv) {
     print_heading(d);
     std::vector<Routine> routines = vector_routines();
     for (const Routine &routine : matrix_routines()) routines.push_back(routine);
+    for (const Routine &routine : tensor_routines()) routines.push_back(routine);
 
     std::vector<std::pair<double, std::string>> by_gap;
     for (const Routine &routine : routines) {

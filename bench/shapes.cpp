@@ -40,6 +40,7 @@ std::vector<Shape> fixed_shapes(const Routine &routine) {
         for (size_t i : {1, 2}) shapes.push_back({.m = shapes[i].m, .n = shapes[i].n, .trans_a = true});
         return shapes;
     }
+    case Kind::Rows: return {{1 << 19, 64}, {43690, 768}, {8192, 4096}, {512, 65536}};
     case Kind::Square: return {{.n = 200}, {.n = 6001}, {.n = 6001, .by_columns = true}};
     case Kind::Band: return {{.n = 200, .k = 8}, {.n = 20000, .k = 8}, {.n = 20000, .k = 600}};
     case Kind::Product:
@@ -96,6 +97,7 @@ Shape random_shape(const Routine &routine, int scale, std::mt19937 &random) {
         s.n = around(pick(11, 18, 24.5), 1.3) / s.inc;
         s.data = one_in(4) ? (one_in(2) ? "nan" : "subnormal") : "";
         break;
+    case Kind::Rows:
     case Kind::Matrix:
         s.m = around(pick(6, 9, 12) * (1 + 0.8 * lean), 0.5), s.n = around(pick(6, 9, 12) * (1 - 0.8 * lean), 0.5);
         break;

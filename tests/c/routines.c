@@ -74,6 +74,25 @@ static int32_t choice(Call *c, int32_t valid, int32_t count) {
 #define CAST(from, to) X(cast, LENGTH, choice(c, from, 1), VEC(a), choice(c, to, 1), VEC(out), MODE)
 #define UNARY(op) X(unary, choice(c, HALFCL_UNARY_##op, 1), LENGTH, VEC(b), VEC(out))
 #define BINARY(op) X(binary, choice(c, HALFCL_BINARY_##op, 1), LENGTH, VEC(a), VEC(b), VEC(out))
+/* Billions of repeated elements are valid too. */
+#define EXTENT(valid) number(c, valid, 3 * c->side)
+#define TENSOR(buffer, type, rows, columns, row_stride, column_stride)                                        \
+    &(halfcl_tensor) {                                                                                        \
+        AT(buffer), type, (uint32_t)number(c, 2, 2), {rows, columns}, { ANY(row_stride), ANY(column_stride) } \
+    }
+#define SQUARE(buffer) TENSOR(buffer, F16, EXTENT(c->side), EXTENT(c->side), c->side, 1)
+#define TURNED(buffer) TENSOR(buffer, F16, EXTENT(c->side), EXTENT(c->side), 1, c->side)
+#define ROW(buffer) TENSOR(buffer, F16, 1, EXTENT(c->side), 0, 1)
+/* A mean of nothing is not finite. */
+#define FULL(buffer) TENSOR(buffer, F16, c->side, c->side, c->side, 1)
+#define REDUCE(op, type, rows, columns) \
+    X(tensor_reduce, choice(c, HALFCL_REDUCE_##op, 1), FULL(b), TENSOR(out, type, EXTENT(rows), EXTENT(columns), 1, 1))
+/* Any two halves of b are an index into this. */
+#define TABLE TENSOR(b, F16, 1 << 30, EXTENT(c->side), 0, 1)
+#define INDICES                                                           \
+    &(halfcl_tensor) {                                                    \
+        AT(b), choice(c, HALFCL_I32, 1), 1, {EXTENT(c->side)}, { ANY(1) } \
+    }
 
 // clang-format off
 #define ROUTINES                                                                                               \
@@ -130,6 +149,16 @@ static int32_t choice(Call *c, int32_t valid, int32_t count) {
     X(trsm, TRIANGULAR, SIDE, SIDE, 0.5f, MAT(a), MAT(out))                                                    \
     X(omatcopy, LAYOUT, PLAIN, SIDE, SIDE, 0.5f, MAT(b), MAT(out))                                             \
     X(omatcopy, LAYOUT, TRANS, SIDE, SIDE, 0.5f, MAT(b), MAT(out))                                             \
+    X(tensor_copy, TURNED(b), SQUARE(out), MODE)                                                               \
+    X(tensor_unary, choice(c, HALFCL_UNARY_GELU_TANH, 1), ROW(b), SQUARE(out))                                 \
+    X(tensor_binary, choice(c, HALFCL_BINARY_DIV, 1), SQUARE(b), ROW(b), SQUARE(out))                          \
+    X(tensor_axpby, ROW(a), SQUARE(b), ROW(b), SQUARE(out))                                                    \
+    X(tensor_gather, (uint32_t)ANY(0), TABLE, INDICES, SQUARE(out))                                            \
+    REDUCE(MEAN, F16, 1, c->side) REDUCE(L2, F32, c->side, 1) REDUCE(LOG_SUM_EXP, F16, c->side, 1)             \
+    REDUCE(MAX, F16, 1, c->side) REDUCE(ARGMIN, U64, c->side, 1)                                               \
+    X(tensor_softmax, (uint32_t)ANY(1), 200.0f, SQUARE(b), ROW(a), SQUARE(out))                                \
+    X(tensor_normalize, choice(c, HALFCL_NORM_LAYER, 2), (uint32_t)ANY(2), 1e-5f, SQUARE(b), ROW(a), ROW(b),   \
+      SQUARE(out))                                                                                             \
     X(im2col, CONV(1), AT(b), AT(out))                                                                         \
     X(col2im, CONV(2), AT(b), AT(out))                                                                         \
     X(convgemm, CONV(1), ANY(5), ANY(2), AT(b), AT(a), AT(out))

@@ -86,6 +86,14 @@ static void run_extremes(halfcl_handle h) {
     CHECK(halfcl_amin(h, ALL, all, 0, 1, HALFCL_U32, out, 0, 0, NULL, NULL));
     CHECK(halfcl_argmax(h, ALL, all, 0, 1, HALFCL_U32, out, 0, 0, NULL, NULL));
     CHECK(halfcl_argmin(h, ALL, all, 0, 1, HALFCL_U32, out, 0, 0, NULL, NULL));
+    const halfcl_tensor rows = halfcl_dense(all, 0, HALFCL_F16, 2, (size_t[]){256, 256});
+    const halfcl_tensor indices = halfcl_dense(out, 0, HALFCL_I32, 2, (size_t[]){256, 1});
+    CHECK(halfcl_tensor_reduce(h, HALFCL_REDUCE_ARGMAX, &rows, &indices, 0, NULL, NULL));
+    /* So do a cast to integers, and a softmax whose mask is the one half that is minus infinity. */
+    CHECK(halfcl_cast(h, ALL, HALFCL_F16, all, 0, 1, HALFCL_I8, out, 0, 1, HALFCL_ROUND_NEAREST, 0, NULL, NULL));
+    const halfcl_tensor mask = halfcl_dense(all, 0xfc00, HALFCL_F16, 0, NULL);
+    const halfcl_tensor zeros = halfcl_dense(out, 0, HALFCL_F16, 2, rows.shape);
+    CHECK(halfcl_tensor_softmax(h, 1, 1.0f, &rows, &mask, &zeros, 0, NULL, NULL));
     CHECK(clFinish(halfcl_queue(h)));
 }
 

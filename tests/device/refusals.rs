@@ -127,7 +127,7 @@ fn bad_handles_and_wait_lists_leave_a_null_event() {
             assert!(event.is_null() && last_error().contains(text), "{}", last_error());
         }
         run!(d, halfcl_axpy(0, 1.0, null_mut(), 9, 0, null_mut(), 9, 0));
-        assert_eq!(unsafe { halfcl_warm_up(d.handle, 32) }, HALFCL_INVALID_ENUM);
+        assert_eq!(unsafe { halfcl_warm_up(d.handle, 64) }, HALFCL_INVALID_ENUM);
     });
 }
 
