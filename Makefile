@@ -18,11 +18,11 @@ LIBRARIES := libhalfcl libhalfcl_clblast
 STRICT := -Wall -Wextra -Werror -pedantic -Iinclude
 LINK := -L$(RELEASE) -Wl,-rpath,'$$ORIGIN' -Wl,--as-needed -lhalfcl -lm -ldl -pthread
 HEADERS := $(wildcard include/*.h)
-EXAMPLES := $(patsubst examples/%.c,$(BIN)/%,$(wildcard examples/*.c))
+EXAMPLES := $(patsubst examples/%.c,$(BIN)/%,$(wildcard examples/*.c)) $(BIN)/gpt2
 C_TESTS := $(patsubst tests/c/%.c,$(BIN)/test-%,$(filter-out tests/c/routines.c,$(wildcard tests/c/*.c)))
 BENCH := $(BIN)/bench $(BIN)/limit.cl $(BIN)/peers.cl $(BIN)/first-call
 
-.PHONY: help libraries demo examples test-programs test test-device test-slow bench bench-programs headers \
+.PHONY: help libraries demo examples example-gpt2 test-programs test test-device test-slow bench bench-programs headers \
 	install uninstall dist device-check gpu-programs check-gpus
 
 help:
@@ -39,6 +39,20 @@ demo: ## runs axpy and amax on the default device
 	$(BIN)/axpy_amax
 
 examples: $(EXAMPLES) ## builds the examples into target/programs
+
+PROMPT ?= The best thing about half precision is
+GPT2 := $(TARGET)/gpt2
+example-gpt2: ## fetches distilgpt2 and continues PROMPT with it
+	@scripts/setup gpt2
+	@$(MAKE) --no-print-directory $(BIN)/gpt2 $(GPT2)/installed
+	$(GPT2)/bin/python examples/gpt2/export.py $(GPT2)/model.bin "$$PROMPT"
+	$(BIN)/gpt2 $(GPT2)/model.bin 64
+example-gpt2: export PROMPT := $(PROMPT)
+
+$(GPT2)/installed:
+	python3 -m venv $(GPT2)
+	$(GPT2)/bin/pip install -q huggingface_hub numpy safetensors tokenizers
+	touch $@
 
 test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/devices.so $(BIN)/test-stand-in $(BIN)/test-by-dlopen \
 	$(BIN)/precision-supported.so
@@ -100,6 +114,9 @@ $(BIN)/convert: examples/convert.c $(HEADERS) | libraries
 	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK)
 
 $(BIN)/%: examples/%.c examples/check.h $(HEADERS) | libraries
+	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
+
+$(BIN)/gpt2: examples/gpt2/gpt2.c examples/check.h $(HEADERS) | libraries
 	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
 
 $(BIN)/routines.o: tests/c/routines.c $(wildcard tests/c/*.h) $(HEADERS) | libraries

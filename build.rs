@@ -17,6 +17,7 @@ const DEVICE_SOURCES: &[&str] = &[
     "ffi/elementwise",
     "ffi/descriptors",
     "ffi/tensors",
+    "ffi/layers",
 ];
 
 fn variable(name: &str) -> String {

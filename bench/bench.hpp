@@ -80,6 +80,8 @@ struct Routine {
 std::vector<Routine> vector_routines();
 std::vector<Routine> matrix_routines();
 std::vector<Routine> tensor_routines();
+// Each with its routine's name. They have only fixed shapes.
+std::vector<std::pair<std::string, Case>> layer_cases(Machine &machine);
 
 // The shapes that the documented figures are for.
 std::vector<Shape> fixed_shapes(const Routine &routine);

@@ -94,6 +94,9 @@ int main(int argc, char **argv) {
             else std::puts(row(routine.name, c, timing).c_str());
         }
     }
+    for (const auto &[name, c] : layer_cases(d))
+        if (!sweep && std::regex_search(name + " " + c.shape, pattern, std::regex_constants::match_continuous))
+            std::puts(row(name, c, measure(d, c)).c_str());
     std::sort(by_gap.rbegin(), by_gap.rend());
     for (const auto &line : by_gap) std::puts(line.second.c_str());
 }

@@ -185,6 +185,19 @@ typedef int32_t halfcl_reduce_op;
  */
 typedef int32_t halfcl_norm;
 
+/**
+ * How a window slides over an image. Each pair is for the height, and then for the width.
+ */
+typedef struct {
+  size_t pad_before[2];
+  size_t pad_after[2];
+  size_t stride[2];
+  /**
+   * 1 for neighbouring pixels.
+   */
+  size_t dilation[2];
+} halfcl_window;
+
 #define HALFCL_ROW_MAJOR 101
 
 #define HALFCL_COL_MAJOR 102
@@ -1614,6 +1627,64 @@ halfcl_status halfcl_tensor_gather(halfcl_handle handle,
                                    const cl_event *wait_list,
                                    cl_event *event);
 
+/**
+ * y = activation(alpha a b + bias + beta addend), a matrix product over the last two axes. The other axes of a and b
+ * broadcast to y's, and so do all of `bias` and `addend`.
+ *
+ * Those two may be NULL, and `addend` may be y. A scalar of 0 drops its term unread. `activation` is 0 for none;
+ * any other needs an F16 y, and gives the bits that `halfcl_tensor_unary` would make of the rounded sum.
+ */
+halfcl_status halfcl_tensor_matmul(halfcl_handle handle,
+                                   float alpha,
+                                   const halfcl_tensor *a,
+                                   const halfcl_tensor *b,
+                                   const halfcl_tensor *bias,
+                                   float beta,
+                                   const halfcl_tensor *addend,
+                                   halfcl_unary_op activation,
+                                   const halfcl_tensor *y,
+                                   cl_uint num_events,
+                                   const cl_event *wait_list,
+                                   cl_event *event);
+
+/**
+ * y = activation(the cross-correlation of x with the weights + bias + addend), with zeros in the padding.
+ *
+ * x has shape (N, C, H, W), the weights (K, C / `groups`, rows, columns), and y (N, K, H', W'), whatever their strides:
+ * NHWC is the same shape with the channels' stride 1. H' is (H + pad_before + pad_after - dilation (rows - 1) - 1) /
+ * stride + 1, and W' likewise. A plane with its padding may have at most 2^30 pixels.
+ *
+ * `bias`, `addend` and `activation` are as in `halfcl_tensor_matmul`, so a bias for each channel has shape (K, 1, 1).
+ */
+halfcl_status halfcl_tensor_conv2d(halfcl_handle handle,
+                                   const halfcl_window *window,
+                                   size_t groups,
+                                   const halfcl_tensor *x,
+                                   const halfcl_tensor *weights,
+                                   const halfcl_tensor *bias,
+                                   const halfcl_tensor *addend,
+                                   halfcl_unary_op activation,
+                                   const halfcl_tensor *y,
+                                   cl_uint num_events,
+                                   const cl_event *wait_list,
+                                   cl_event *event);
+
+/**
+ * y = the `HALFCL_REDUCE_MAX` or `HALFCL_REDUCE_MEAN` of each window of `height` by `width` pixels, in each channel
+ * of x. The shapes are as in `halfcl_tensor_conv2d`. The padding takes no part, not even in a mean's count, and a
+ * window that lies wholly in it is refused.
+ */
+halfcl_status halfcl_tensor_pool2d(halfcl_handle handle,
+                                   halfcl_reduce_op op,
+                                   const halfcl_window *window,
+                                   size_t height,
+                                   size_t width,
+                                   const halfcl_tensor *x,
+                                   const halfcl_tensor *y,
+                                   cl_uint num_events,
+                                   const cl_event *wait_list,
+                                   cl_event *event);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
@@ -1707,6 +1778,9 @@ halfcl_status halfcl_tensor_gather(halfcl_handle handle,
 #define halfcl_tensor_normalize(...) HALFCL_CHECKED_(halfcl_tensor_normalize, HALFCL_TENSOR_NORMALIZE_ARGUMENTS_, __VA_ARGS__)
 #define HALFCL_TENSOR_NORMALIZE_ARGUMENTS_(handle, kind, axes, epsilon, ...) \
   handle, kind, axes, HALFCL_VALUE_(epsilon), __VA_ARGS__
+#define halfcl_tensor_matmul(...) HALFCL_CHECKED_(halfcl_tensor_matmul, HALFCL_TENSOR_MATMUL_ARGUMENTS_, __VA_ARGS__)
+#define HALFCL_TENSOR_MATMUL_ARGUMENTS_(handle, alpha, a, b, bias, beta, ...) \
+  handle, HALFCL_VALUE_(alpha), a, b, bias, HALFCL_VALUE_(beta), __VA_ARGS__
 #endif
 
 #endif  /* HALFCL_H */

@@ -15,6 +15,7 @@ pub mod transfer;
 pub mod triangular;
 pub mod update;
 pub mod warm_up;
+pub mod window;
 
 use crate::device::{File, cl_file};
 

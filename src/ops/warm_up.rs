@@ -3,6 +3,7 @@
 
 use super::batch::{Batch, Member};
 use super::conv::{self, Conv};
+use super::fusion::Fusion;
 use super::map::{blas, maths, tensor};
 use super::product::{MAX_VECTORS, Product};
 use super::reduce::tensor::Statistic;
@@ -11,6 +12,7 @@ use super::rows::{self, Norm};
 use super::solve::solve;
 use super::triangular::Triangular;
 use super::update;
+use super::window::{Kind, Windows};
 use crate::convert::Rounding;
 use crate::device::{Call, Handle};
 use crate::error::Result;
@@ -103,18 +105,23 @@ fn level1(call: &mut Call, operands: Operands) -> Result<()> {
     Reduction::ALL.iter().try_for_each(|&reduction| reduce::reduce(call, reduction, x, result))
 }
 
+/// A general matrix times `columns` others, and the copies that this makes.
+fn general_products(call: &mut Call, operands: Operands, columns: i64, (from, to): (Type, Type)) -> Result<()> {
+    let narrowed = |matrix: Matrix| matrix.col_range((0, columns));
+    let ([a, _], [b, c]) = (operands.squares(from, to)?, operands.squares(to, to)?.map(narrowed));
+    [a, a.transposed()].into_iter().try_for_each(|a| {
+        update::copy(call, 1.0, narrowed(a), c)?;
+        Product::new(1.0, a, b, 0.0, c).warm_up(call)
+    })
+}
+
 /// The copies that products and solves make, and the products and solves with `columns` right-hand sides.
 fn products(call: &mut Call, operands: Operands, columns: i64) -> Result<()> {
     let (narrowed, triangle) = (|matrix: Matrix| matrix.col_range((0, columns)), operands.triangle()?);
-    for (from, to) in real_pairs() {
-        let ([a, _], [b, c]) = (operands.squares(from, to)?, operands.squares(to, to)?.map(narrowed));
-        for a in [a, a.transposed()] {
-            update::copy(call, 1.0, narrowed(a), c)?;
-            Product::new(1.0, a, b, 0.0, c).warm_up(call)?;
-        }
-        if from == Type::F16 {
-            Product::new(1.0, triangle.symmetric(), b, 0.0, c).warm_up(call)?;
-        }
+    real_pairs().try_for_each(|types| general_products(call, operands, columns, types))?;
+    for ty in REAL {
+        let [b, c] = operands.squares(ty, ty)?.map(narrowed);
+        Product::new(1.0, triangle.symmetric(), b, 0.0, c).warm_up(call)?;
     }
     let [_, b] = operands.squares(Type::F16, Type::F16)?;
     solve(call, 1.0, Triangular { matrix: triangle, unit: false }, narrowed(b))
@@ -126,11 +133,15 @@ fn level2(call: &mut Call, operands: Operands) -> Result<()> {
     [false, true].into_iter().try_for_each(|both_ways| update::rank_update(call, 1.0, [x, x], both_ways, a))
 }
 
+/// A square as an image of one row, with windows of one pixel.
+fn pointwise() -> Result<Conv> {
+    let axis = |size| [size, 1, 0, 1, 1].map(|value| ("", value));
+    Conv::new(false, SIDE as usize, axis(1), axis(SIDE as usize))
+}
+
 fn level3(call: &mut Call, operands: Operands) -> Result<()> {
     (1..=MAX_VECTORS).chain([SIDE]).try_for_each(|columns| products(call, operands, columns))?;
-    let axis = |size| [size, 1, 0, 1, 1].map(|value| ("", value));
-    let conv = Conv::new(false, SIDE as usize, axis(1), axis(SIDE as usize))?;
-    let [from, to] = operands.squares(Type::F16, Type::F16)?;
+    let (conv, [from, to]) = (pointwise()?, operands.squares(Type::F16, Type::F16)?);
     conv::im2col(call, conv, from, to)?;
     conv::col2im(call, conv, from, to)?;
     Product::convolution(conv, 1, [from, from], to).warm_up(call)
@@ -161,5 +172,17 @@ fn tensors(call: &mut Call, operands: Operands) -> Result<()> {
         let results = operands.region(Type::F32, true).dense(&shape)?;
         Statistic::ALL.iter().try_for_each(|&statistic| reduce::tensor::reduce(call, statistic, x, results))?;
     }
-    Ok(())
+    layers(call, operands)
+}
+
+fn layers(call: &mut Call, operands: Operands) -> Result<()> {
+    for columns in (1..=MAX_VECTORS).chain([SIDE]) {
+        // A processor may widen the thin factor first.
+        REAL.into_iter().try_for_each(|thin| general_products(call, operands, columns, (Type::F16, thin)))?;
+    }
+    let (conv, [from, to]) = (pointwise()?, operands.squares(Type::F16, Type::F16)?);
+    Product::convolution(conv, 1, [from, from], to).warm_up(call)?;
+    let [x, y] = [false, true].map(|written| operands.region(Type::F16, written).dense(&[1, SIDE, 1, SIDE]));
+    let (x, y, fusion) = (x?, y?, Fusion::NONE);
+    Kind::ALL.iter().try_for_each(|&kind| Windows { kind, conv, x, weights: Some(x), fusion, y }.run(call))
 }

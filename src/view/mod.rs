@@ -29,6 +29,14 @@ pub fn size(name: &'static str, value: usize) -> Result<i64> {
     })
 }
 
+/// The same, for one that may not be 0.
+pub fn positive(name: &'static str, value: usize) -> Result<i64> {
+    if value == 0 {
+        return Err(Error::about(name, HALFCL_INVALID_SIZE, " is 0, but must be at least 1"));
+    }
+    size(name, value)
+}
+
 pub fn div_ceil(value: i64, step: i64) -> i64 {
     (value + step - 1) / step
 }

@@ -15,6 +15,7 @@ mod cast;
 mod convolution;
 mod elementwise;
 mod huge;
+mod layers;
 mod level1;
 mod long_sums;
 mod matrices;

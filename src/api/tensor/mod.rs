@@ -1,6 +1,7 @@
 //! The routines on tensors, and what they share: checking a caller's descriptor, and the rule for overlap.
 
 mod elementwise;
+mod layers;
 mod rows;
 
 use super::arguments::*;
@@ -11,6 +12,7 @@ use crate::error::Result;
 use crate::ops::map::{blas, tensor as map};
 use crate::view::{MAX_RANK, Tensor, Type, checked_rank};
 pub use elementwise::*;
+pub use layers::*;
 pub use rows::*;
 
 /// A tensor as a caller describes it, before any check.

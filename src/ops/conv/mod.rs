@@ -6,7 +6,7 @@ mod im2col;
 
 use crate::device::{File, cl_file};
 pub use col2im::col2im;
-pub use geometry::Conv;
+pub use geometry::{Axis, Conv, Sliding};
 pub use im2col::im2col;
 
 pub const PATCHES_CPU_CL: File = cl_file!("ops/conv/patches_cpu.cl" for Cpu);

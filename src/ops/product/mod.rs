@@ -2,6 +2,7 @@
 //! the cores that are bound by reading one factor, and `matmul` those that are bound by arithmetic.
 
 mod description;
+mod layers;
 mod matmul;
 mod matvec;
 mod split_k;
@@ -12,6 +13,7 @@ use super::epilogue::Addend;
 use crate::device::Call;
 use crate::error::Result;
 pub use description::Product;
+pub use layers::Layer;
 pub use matvec::MAX_VECTORS;
 
 impl Product {
