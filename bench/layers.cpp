@@ -23,8 +23,8 @@ Case matmul(Machine &d, size_t m, size_t n, size_t k) {
     const halfcl_tensor a = matrix(d.x, 0, m, k), y = matrix(d.z, 0, m, n);
     const halfcl_tensor bias = matrix(d.y, FAR, 1, n), addend = matrix(d.x, FAR, m, n);
     const halfcl_tensor b = {d.y, 0, HALFCL_F16, 2, {k, n}, {1, ptrdiff_t(k)}};
-    const auto bare =
-        OURS(gemm, HALFCL_ROW_MAJOR, HALFCL_NO_TRANS, HALFCL_TRANS, m, n, k, 0.03f, d.x, 0, k, d.y, 0, k, 0.0f, d.z, 0, n);
+    const auto bare = OURS(gemm, HALFCL_ROW_MAJOR, HALFCL_NO_TRANS, HALFCL_TRANS, m, n, k, 0.03f, d.x, 0, k, d.y, 0, k,
+                           0.0f, d.z, 0, n);
     return {format("%zu x %zu x %zu, bias, addend, GELU", m, n, k),
             "R",
             double(m * k + n * k + 2 * m * n),
@@ -48,7 +48,8 @@ struct Slide {
         return images(buffer, offset, {batch, filters, outputs(), outputs()}, channels_last);
     }
     std::string text() const {
-        return format("%s %zu x %zu x %zu^2, %zu^2 / %zu", channels_last ? "NHWC" : "NCHW", batch, channels, side, taps, stride);
+        return format("%s %zu x %zu x %zu^2, %zu^2 / %zu", channels_last ? "NHWC" : "NCHW", batch, channels, side, taps,
+                      stride);
     }
     // With a stride there is little to write, so all the traffic counts as reading.
     Case moving(std::function<halfcl_status()> ours) const {
@@ -59,11 +60,22 @@ struct Slide {
 
 Case conv2d(Machine &d, Slide s, size_t filters) {
     const halfcl_window window = s.window();
-    const halfcl_tensor x = s.input(d), weights = images(d.y, 0, {filters, s.channels, s.taps, s.taps}, s.channels_last);
+    const halfcl_tensor x = s.input(d),
+                        weights = images(d.y, 0, {filters, s.channels, s.taps, s.taps}, s.channels_last);
     const halfcl_tensor y = s.output(d.z, 0, filters), addend = s.output(d.x, FAR, filters);
     const halfcl_tensor bias = images(d.y, FAR, {1, filters, 1, 1}, false);
-    const halfcl_conv conv = {
-        HALFCL_CROSS_CORRELATION, s.channels, s.side, s.side, s.taps, s.taps, s.pad(), s.pad(), s.stride, s.stride, 1, 1};
+    const halfcl_conv conv = {HALFCL_CROSS_CORRELATION,
+                              s.channels,
+                              s.side,
+                              s.side,
+                              s.taps,
+                              s.taps,
+                              s.pad(),
+                              s.pad(),
+                              s.stride,
+                              s.stride,
+                              1,
+                              1};
     const auto bare = OURS(convgemm, &conv, filters, s.batch, d.x, 0, d.y, 0, d.z, 0);
     const double outputs = s.batch * filters * s.outputs() * s.outputs();
     return {s.text() + format(" to %zu", filters),

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 LAYERS, HEADS, WIDTH, VOCABULARY, CONTEXT, PROMPT, NEW_TOKENS = 2, 3, 24, 94, 32, 11, 22
 # Of the logits' spread. A token passes through some twenty roundings to half, each of at most 2^-11.
-TOLERANCE = 2**-6
+TOLERANCE = 2**-7
 
 
 def random_weights(random: np.random.Generator) -> Weights:

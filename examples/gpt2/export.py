@@ -14,13 +14,17 @@ Weights = dict[str, NDArray[np.float32]]
 PARTS = ["ln_1", "attn.c_attn", "attn.c_proj", "ln_2", "mlp.c_fc", "mlp.c_proj"]
 
 
-def write_model(path: Path, weights: Weights, layers: int, heads: int, spellings: list[bytes], prompt: list[int]) -> None:
+def write_model(
+    path: Path, weights: Weights, layers: int, heads: int, spellings: list[bytes], prompt: list[int]
+) -> None:
     """The sizes, the prompt, each token's text, and then the weights as halves."""
     (vocabulary, width), context = weights["wte.weight"].shape, len(weights["wpe.weight"])
     starts = np.cumsum([0, *map(len, spellings)])
     with path.open("wb") as file:
         file.write(b"GPT2")
-        file.write(np.array([layers, heads, width, vocabulary, context, len(prompt), *prompt, *starts], "<u4").tobytes())
+        file.write(
+            np.array([layers, heads, width, vocabulary, context, len(prompt), *prompt, *starts], "<u4").tobytes()
+        )
         file.write(b"".join(spellings))
         for name in ["wte", "wpe"]:
             file.write(weights[f"{name}.weight"].astype("<f2").tobytes())

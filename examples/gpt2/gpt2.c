@@ -76,7 +76,8 @@ static halfcl_tensor transposed(halfcl_tensor x) {
 /* The part-th `width` columns of a matrix, as one matrix for each head. */
 static halfcl_tensor by_head(halfcl_tensor x, size_t part) {
     const size_t size = width / heads;
-    return (halfcl_tensor){x.buffer, x.offset + part * width, x.type, 3, {heads, x.shape[0], size}, {size, x.strides[0], 1}};
+    return (halfcl_tensor){x.buffer, x.offset + part * width,   x.type,
+                           3,        {heads, x.shape[0], size}, {size, x.strides[0], 1}};
 }
 
 static void normalize(Pair norm, halfcl_tensor x, halfcl_tensor y) {
@@ -84,7 +85,8 @@ static void normalize(Pair norm, halfcl_tensor x, halfcl_tensor y) {
 }
 
 /* y = activation(x weights^T + bias + residual), in one launch. */
-static void linear(Pair layer, halfcl_tensor x, const halfcl_tensor *residual, halfcl_unary_op activation, halfcl_tensor y) {
+static void linear(Pair layer, halfcl_tensor x, const halfcl_tensor *residual, halfcl_unary_op activation,
+                   halfcl_tensor y) {
     const halfcl_tensor weights = transposed(layer.weights);
     RUN(matmul, 1.0f, &x, &weights, &layer.bias, 1.0f, residual, activation, &y);
 }
@@ -93,7 +95,8 @@ static void linear(Pair layer, halfcl_tensor x, const halfcl_tensor *residual, h
 static void attend(halfcl_tensor cache, size_t first, size_t seen, halfcl_tensor y) {
     const size_t count = seen - first;
     const halfcl_tensor queries = by_head(slice(cache, 0, first, count), 0), mixed = by_head(y, 0);
-    const halfcl_tensor keys = transposed(by_head(slice(cache, 0, 0, seen), 1)), values = by_head(slice(cache, 0, 0, seen), 2);
+    const halfcl_tensor keys = transposed(by_head(slice(cache, 0, 0, seen), 1)),
+                        values = by_head(slice(cache, 0, 0, seen), 2);
     const halfcl_tensor weights = halfcl_dense(scores.buffer, 0, HALFCL_F16, 3, (size_t[]){heads, count, seen});
     /* Each row of the mask starts one element earlier in a vector of zeros and then minus infinities. */
     const halfcl_tensor mask = {causal.buffer, context - 1 - first, HALFCL_F16, 2, {count, seen}, {-1, 1}};
@@ -104,8 +107,10 @@ static void attend(halfcl_tensor cache, size_t first, size_t seen, halfcl_tensor
 
 /* Reads `count` tokens from position `first` on, and appends the likeliest next one. */
 static uint32_t next_token(size_t first, size_t count) {
-    const halfcl_tensor x = slice(state, 0, 0, count), y = slice(normal, 0, 0, count), wide = slice(hidden, 0, 0, count);
-    const halfcl_tensor read = halfcl_dense(tokens.buffer, first, HALFCL_U32, 1, &count), places = slice(positions, 0, first, count);
+    const halfcl_tensor x = slice(state, 0, 0, count), y = slice(normal, 0, 0, count),
+                        wide = slice(hidden, 0, 0, count);
+    const halfcl_tensor read = halfcl_dense(tokens.buffer, first, HALFCL_U32, 1, &count),
+                        places = slice(positions, 0, first, count);
     RUN(gather, 0, &words, &read, &x);
     RUN(binary, HALFCL_BINARY_ADD, &x, &places, &x);
     for (const Layer *layer = layers; layer < layers + layer_count; layer++) {
@@ -117,7 +122,8 @@ static uint32_t next_token(size_t first, size_t count) {
         linear(layer->up, y, NULL, HALFCL_UNARY_GELU_TANH, wide);
         linear(layer->down, wide, &x, 0, x);
     }
-    const halfcl_tensor last = slice(y, 0, 0, 1), columns = transposed(words), chosen = slice(tokens, 1, first + count, 1);
+    const halfcl_tensor last = slice(y, 0, 0, 1), columns = transposed(words),
+                        chosen = slice(tokens, 1, first + count, 1);
     normalize(last_norm, slice(x, 0, count - 1, 1), last);
     RUN(matmul, 1.0f, &last, &columns, NULL, 0.0f, NULL, 0, &logits);
     RUN(reduce, HALFCL_REDUCE_ARGMAX, &logits, &chosen);
@@ -140,7 +146,8 @@ static void load_model(FILE *file) {
     }
     last_norm = read_pair(file, 1, width, width);
     state = new_matrix(HALFCL_F16, context, width, NULL), normal = new_matrix(HALFCL_F16, context, width, NULL);
-    hidden = new_matrix(HALFCL_F16, context, 4 * width, NULL), scores = new_matrix(HALFCL_F16, heads * context, context, NULL);
+    hidden = new_matrix(HALFCL_F16, context, 4 * width, NULL),
+    scores = new_matrix(HALFCL_F16, heads * context, context, NULL);
     logits = new_matrix(HALFCL_F32, 1, vocabulary, NULL), tokens = new_matrix(HALFCL_U32, 1, context + 1, NULL);
     causal = new_matrix(HALFCL_F16, 2, context, NULL);
     CHECK(halfcl_fill(h, context, 0.0f, causal.buffer, 0, 1, 0, NULL, NULL));

@@ -93,6 +93,26 @@ static int32_t choice(Call *c, int32_t valid, int32_t count) {
     &(halfcl_tensor) {                                                    \
         AT(b), choice(c, HALFCL_I32, 1), 1, {EXTENT(c->side)}, { ANY(1) } \
     }
+/* Images of 3 x 3 windows, with their channels first or last. */
+#define PLANE (c->side / 3)
+#define IMAGES(buffer, count, channels, side, ...)                         \
+    &(halfcl_tensor) {                                                     \
+        AT(buffer), F16, 4, {count, channels, side, side}, { __VA_ARGS__ } \
+    }
+#define NCHW(buffer, count, channels, side) \
+    IMAGES(buffer, count, channels, side, channels *side *side, side *side, ANY(side), 1)
+#define NHWC(buffer, count, channels, side) \
+    IMAGES(buffer, count, channels, side, channels *side *side, 1, channels *side, ANY(channels))
+#define WINDOW                                               \
+    &(halfcl_window) {                                       \
+        {1, ANY(1)}, {ANY(1), 1}, {ANY(1), 1}, { 1, ANY(1) } \
+    }
+#define CONV2D(layout, groups)                                                                                     \
+    X(tensor_conv2d, WINDOW, ANY(groups), layout(b, 2, 3, PLANE), layout(a, 3, 3 / groups, 3), layout(b, 1, 3, 1), \
+      layout(a, 2, 3, PLANE), choice(c, HALFCL_UNARY_RELU, 1), layout(out, 2, 3, PLANE))
+#define POOL2D(layout, op)                                                                        \
+    X(tensor_pool2d, choice(c, HALFCL_REDUCE_##op, 1), WINDOW, ANY(3), 3, layout(b, 2, 3, PLANE), \
+      layout(out, 2, 3, PLANE))
 
 // clang-format off
 #define ROUTINES                                                                                               \
@@ -159,6 +179,10 @@ static int32_t choice(Call *c, int32_t valid, int32_t count) {
     X(tensor_softmax, (uint32_t)ANY(1), 200.0f, SQUARE(b), ROW(a), SQUARE(out))                                \
     X(tensor_normalize, choice(c, HALFCL_NORM_LAYER, 2), (uint32_t)ANY(2), 1e-5f, SQUARE(b), ROW(a), ROW(b),   \
       SQUARE(out))                                                                                             \
+    X(tensor_matmul, 0.5f, SQUARE(a), TURNED(b), ROW(b), 0.25f, SQUARE(b), choice(c, HALFCL_UNARY_TANH, 1),    \
+      SQUARE(out))                                                                                             \
+    X(tensor_matmul, 0.5f, ROW(a), SQUARE(b), ROW(b), 0.25f, ROW(out), 0, ROW(out))                            \
+    CONV2D(NCHW, 1) CONV2D(NHWC, 1) CONV2D(NCHW, 3) CONV2D(NHWC, 3) POOL2D(NCHW, MAX) POOL2D(NHWC, MEAN)       \
     X(im2col, CONV(1), AT(b), AT(out))                                                                         \
     X(col2im, CONV(2), AT(b), AT(out))                                                                         \
     X(convgemm, CONV(1), ANY(5), ANY(2), AT(b), AT(a), AT(out))
