@@ -71,6 +71,8 @@ check-gpus: ## runs on Mesa 22, 25 and 26, and holds the kernels to their budget
 	@scripts/setup gpus
 	@$(MAKE) --no-print-directory -j2 test-programs gpu-programs
 	tests/run $(TARGET) mesa22 mesa25 mesa26
+	UNITS=all scripts/with intel tests/run $(TARGET) units
+	UNITS=all tests/run $(TARGET) unit-simulator unit-ptx
 	python3 tests/gpu/budgets.py --all
 
 test-slow: ## all 2^32 floats, all 2^32 pairs of halves, and sizes past 2^31; needs 10 GiB
@@ -132,7 +134,7 @@ $(BIN)/test-unload: tests/c/unload.c $(HEADERS) | libraries
 $(BIN)/gpu-%: tests/gpu/%.c examples/check.h $(HEADERS) | libraries
 	$(CC) -std=c11 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
 
-$(BIN)/%.so: tests/preload/%.c tests/c/layer.h | libraries
+$(BIN)/%.so: tests/preload/%.c tests/preload/units.h tests/c/layer.h | libraries
 	$(CC) -std=c11 $(CFLAGS) $(STRICT) -shared -fPIC $< -o $@ -ldl -Wl,--no-as-needed -lOpenCL
 
 $(BIN)/test-stand-in: tests/stand-in/stand_in.cpp | libraries

@@ -32,8 +32,12 @@ impl Key {
         (xxh3_128(content) ^ self.0).to_le_bytes()
     }
 
+    pub(super) fn file_name(self) -> String {
+        format!("{PREFIX}{:032x}", self.0)
+    }
+
     fn path(self, folder: &Path) -> PathBuf {
-        folder.join(format!("{PREFIX}{:032x}", self.0))
+        folder.join(self.file_name())
     }
 }
 
@@ -44,6 +48,10 @@ impl Cache {
 
     pub fn is_enabled(&self) -> bool {
         self.folder.is_some()
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
     }
 
     pub fn load(&self, key: Key) -> Option<Vec<u8>> {
@@ -91,10 +99,15 @@ impl Cache {
     }
 }
 
-/// Writes under a temporary name, for the user alone, and renames.
-fn write(folder: &Path, key: Key, content: &[u8]) -> io::Result<()> {
+/// An empty file with a temporary name, for the user alone.
+pub(super) fn new_file(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let mut file = tempfile::Builder::new().prefix(PREFIX).tempfile_in(folder)?;
+    tempfile::Builder::new().prefix(PREFIX).tempfile_in(folder)
+}
+
+/// An entry gets its name only once it is whole.
+fn write(folder: &Path, key: Key, content: &[u8]) -> io::Result<()> {
+    let mut file = new_file(folder)?;
     file.write_all(&key.checksum(content))?;
     file.write_all(content)?;
     file.persist(key.path(folder))?;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::programs::Programs;
 use super::scratch::Pool;
 use super::sys::{Context, Queue};
-use super::{Profile, lock, select};
+use super::{Kernel, Profile, Program, Unit, lock, select};
 use crate::error::{Result, setting};
 
 /// What the environment decides about a handle.
@@ -16,6 +16,8 @@ pub struct Settings {
     pub profile: Option<Profile>,
     /// `None` keeps no compiled programs.
     pub cache_dir: Option<PathBuf>,
+    /// Whether products may use a matrix unit.
+    pub matrix_units: bool,
 }
 
 impl Settings {
@@ -30,7 +32,8 @@ impl Settings {
                 Err(_) => std::path::absolute(folder).ok(),
             },
         };
-        Ok(Self { profile, cache_dir })
+        let matrix_units = setting("HALFCL_MATRIX_UNITS", &[("on", true), ("off", false)])?.unwrap_or(true);
+        Ok(Self { profile, cache_dir, matrix_units })
     }
 }
 
@@ -39,6 +42,7 @@ pub struct Handle {
     pub(super) queue: Queue,
     pub(super) programs: Arc<Programs>,
     pub(super) out_of_order: bool,
+    matrix_units: bool,
 }
 
 impl Handle {
@@ -46,12 +50,12 @@ impl Handle {
         let (context, device, out_of_order) = queue.info()?;
         let programs = Programs::shared(context, device, settings)?;
         select::require_able(&programs.info)?;
-        Ok(Self::with(queue, programs, out_of_order))
+        Ok(Self::with(queue, programs, out_of_order, settings.matrix_units))
     }
 
-    fn with(queue: Queue, programs: Arc<Programs>, out_of_order: bool) -> Self {
+    fn with(queue: Queue, programs: Arc<Programs>, out_of_order: bool, matrix_units: bool) -> Self {
         let scratch = Mutex::new(Pool::new(out_of_order, programs.info.max_buffer_bytes));
-        Self { scratch, queue, programs, out_of_order }
+        Self { scratch, queue, programs, out_of_order, matrix_units }
     }
 
     pub fn on_default_device(settings: &Settings) -> Result<Self> {
@@ -62,7 +66,7 @@ impl Handle {
     /// A handle with the same programs and an in-order queue of its own.
     pub fn sibling(&self) -> Result<Self> {
         let queue = Queue::new(self.context(), self.programs.device)?;
-        Ok(Self::with(queue, self.programs.clone(), false))
+        Ok(Self::with(queue, self.programs.clone(), false, self.matrix_units))
     }
 
     pub fn queue(&self) -> &Queue {
@@ -73,6 +77,17 @@ impl Handle {
         &self.programs.context
     }
 
+    pub fn matrix_unit(&self) -> Option<Unit> {
+        self.matrix_units.then(|| self.programs.usable_unit())?
+    }
+
+    /// A kernel for the matrix unit, if it builds and `passes` its check.
+    pub fn unit_kernel(
+        &self, program: &Program, passes: impl FnOnce(&Arc<Kernel>) -> Result<bool>,
+    ) -> Option<Arc<Kernel>> {
+        self.programs.checked_kernel(self.matrix_unit()?, program, passes)
+    }
+
     /// One line for a bug report.
     pub fn describe(&self) -> Result<String> {
         let (info, profile) = (&self.programs.info, self.programs.profile.pick("cpu", "gpu"));
@@ -80,7 +95,10 @@ impl Handle {
         let work_arounds = self.programs.work_arounds()?;
         let work_arounds = if work_arounds.is_empty() { "none".into() } else { work_arounds.join(", ") };
         let device = format!("{} ({}); {}", info.name, info.platform, info.versions);
-        let line = format!("halfcl {version} on {device}; profile {profile}; work-arounds: {work_arounds}");
+        let unit = if self.matrix_units { self.programs.describe_unit() } else { "off".into() };
+        let line = format!(
+            "halfcl {version} on {device}; profile {profile}; work-arounds: {work_arounds}; matrix unit: {unit}"
+        );
         Ok(line.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 

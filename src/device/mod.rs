@@ -1,7 +1,9 @@
 //! Everything between an engine and the driver: the handle, compiled programs, scratch and launches.
 
+mod attempts;
 mod cache;
 mod call;
+mod checked;
 mod grid;
 mod handle;
 mod probe;
@@ -11,6 +13,7 @@ mod scratch;
 mod select;
 mod source;
 pub mod sys;
+mod unit;
 
 pub use call::Call;
 pub use grid::{ELEMENT_WORK, Grid};
@@ -19,6 +22,7 @@ pub use profile::Profile;
 pub use programs::Kernel;
 pub use source::{File, Program, Source};
 pub(crate) use source::{cl_file, enumeration};
+pub use unit::Unit;
 
 /// Locks, also after a panic: everything kept under a lock here is valid at every step.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

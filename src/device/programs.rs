@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex, Weak};
 use opencl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
 
 use super::cache::{Cache, Key};
+use super::checked::Checked;
 use super::probe::{self, Verdict};
 use super::profile::MIN_GROUP;
 use super::sys::{self, Buffer, Context, Device, DeviceInfo};
-use super::{Profile, Program, Settings, lock};
+use super::{Profile, Program, Settings, Unit, lock};
 use crate::error::*;
 
 pub struct Kernel {
@@ -22,15 +23,17 @@ pub struct Kernel {
 
 /// Values that are made once each. Making one holds up only the threads that want that same one, and a failure
 /// is not remembered.
-struct Lazy<K, V>(Mutex<HashMap<K, Entry<V>>>);
+pub(super) struct Lazy<K, V>(Mutex<HashMap<K, Entry<V>>>);
 type Entry<V> = Arc<Mutex<Option<Arc<V>>>>;
 
-impl<K: Hash + Eq + Clone, V> Lazy<K, V> {
-    fn new() -> Self {
+impl<K, V> Default for Lazy<K, V> {
+    fn default() -> Self {
         Self(Mutex::default())
     }
+}
 
-    fn get(&self, key: &K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+impl<K: Hash + Eq + Clone, V> Lazy<K, V> {
+    pub(super) fn get(&self, key: &K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
         let entry = {
             let mut entries = lock(&self.0);
             entries.get(key).cloned().unwrap_or_else(|| entries.entry(key.clone()).or_default().clone())
@@ -51,7 +54,9 @@ pub struct Programs {
     pub device: Device,
     pub info: DeviceInfo,
     pub profile: Profile,
-    cache: Cache,
+    pub(super) cache: Cache,
+    pub(super) unit: Option<Unit>,
+    pub(super) checked: Checked,
 }
 
 impl Programs {
@@ -70,8 +75,10 @@ impl Programs {
         if let Some(programs) = all.iter().filter_map(Weak::upgrade).find(same) {
             return Ok(programs);
         }
-        let (kernels, tables, verdict) = (Lazy::new(), Lazy::new(), Lazy::new());
-        let programs = Arc::new(Self { kernels, tables, verdict, context, device, info, profile, cache });
+        let (kernels, tables, verdict, checked) = Default::default();
+        let unit = profile.pick(None, Unit::of(&info));
+        let programs =
+            Arc::new(Self { kernels, tables, verdict, context, device, info, profile, cache, unit, checked });
         all.push(Arc::downgrade(&programs));
         Ok(programs)
     }
@@ -87,7 +94,7 @@ impl Programs {
         Ok(self.verdict()?.work_arounds())
     }
 
-    fn verdict(&self) -> Result<Verdict> {
+    pub(super) fn verdict(&self) -> Result<Verdict> {
         self.verdict.get(&(), || self.probe()).map(|verdict| *verdict)
     }
 
@@ -96,7 +103,7 @@ impl Programs {
         self.tables.get(&name, || Buffer::holding(&self.context, &fill()))
     }
 
-    fn key(&self, text: &str, options: &str) -> Key {
+    pub(super) fn key(&self, text: &str, options: &str) -> Key {
         Key::of(&[text, options, &self.info.name, &self.info.platform, &self.info.versions])
     }
 
@@ -134,8 +141,7 @@ impl Programs {
         loop {
             let program = program(group);
             let (name, text) = (program.source.kernel, program.source.text(self.profile));
-            let options = [self.profile.options(&self.info), program.options(), verdict.options()].concat();
-            let allowed = match self.compile(name, &text, &format!("{options} -DGROUP={group}"), cache) {
+            let allowed = match self.compile(name, &text, &self.options(&program, verdict, group), cache) {
                 Ok(kernel) => match kernel.max_group(self.device)? as i64 {
                     allowed if allowed < group => allowed,
                     _ => return Ok(Kernel { raw: Mutex::new(kernel), group }),
@@ -154,7 +160,11 @@ impl Programs {
         }
     }
 
-    fn compile(&self, name: &str, text: &str, options: &str, cache: &Cache) -> Result<sys::Kernel> {
+    pub(super) fn options(&self, program: &Program, verdict: Verdict, group: i64) -> String {
+        format!("{}{}{} -DGROUP={group}", self.profile.options(&self.info), program.options(), verdict.options())
+    }
+
+    pub(super) fn compile(&self, name: &str, text: &str, options: &str, cache: &Cache) -> Result<sys::Kernel> {
         let key = self.key(text, options);
         let load =
             |binary: Vec<u8>| sys::Program::from_binary(&self.context, self.device, &binary, options)?.kernel(name);

@@ -48,6 +48,8 @@ pub struct Device {
     pub id: cl3::types::cl_device_id,
     random: RefCell<fastrand::Rng>,
     is_simulator: bool,
+    /// As `halfcl_describe` names it, if products use one.
+    pub matrix_unit: Option<String>,
     /// Set while operands are small integers: the largest of them.
     largest_integer: Cell<Option<usize>>,
     was_used: Cell<bool>,
@@ -61,6 +63,14 @@ fn profiles() -> Vec<Profile> {
         "gpu" => vec![Profile::Gpu],
         other => panic!("HALFCL_PROFILE is {other:?}"),
     }
+}
+
+fn matrix_unit_of(handle: halfcl_handle) -> Option<String> {
+    let line = unsafe { CStr::from_ptr(halfcl_describe(handle)) }.to_string_lossy();
+    // A model that fails its check would otherwise leave the tests passing on the float core.
+    assert!(!line.contains("replaced by float") || line.contains(" 0 replaced"), "{line}");
+    let name = line.split_once("matrix unit: ").expect(&line).1.split(' ').next()?;
+    (name != "none" && name != "off").then(|| name.into())
 }
 
 /// Runs `test` in each profile, or in the one that `HALFCL_PROFILE` names. Having no device is a failure, and so is a
@@ -79,12 +89,15 @@ pub fn on_each_profile(test: impl Fn(&Device)) {
         let queue = unsafe { command_queue::create_command_queue(context, id, 0) }.unwrap();
         // Never destroyed, so that all tests share the compiled programs.
         let mut handle = null_mut();
-        let settings = Settings { profile: Some(profile), cache_dir: None };
+        let settings = Settings { profile: Some(profile), cache_dir: None, ..Settings::from_environment().unwrap() };
         assert_eq!(unsafe { create_with(queue, &settings, &mut handle) }, HALFCL_SUCCESS, "{}", last_error());
         let (random, largest_integer, was_used) = (fastrand::Rng::with_seed(2027).into(), None.into(), false.into());
-        let device = Device { handle, queue, context, id, random, is_simulator, largest_integer, was_used };
+        let matrix_unit = matrix_unit_of(handle);
+        let device =
+            Device { handle, queue, context, id, random, is_simulator, matrix_unit, largest_integer, was_used };
         test(&device);
         assert!(device.was_used.get(), "the test ran no case");
+        assert_eq!(matrix_unit_of(handle), device.matrix_unit);
     }
 }
 

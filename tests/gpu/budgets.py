@@ -16,13 +16,30 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from compilers import COMPILERS, Compiled, compile_for
-from machine_code import amd_loads_in_flight, nvidia_loads_in_flight
+from machine_code import amd_loads_in_flight, instructions_per_hmma, nvidia_loads_in_flight
 from toolchains import TARGET, ToolError, run
 
 # One chip of each maker, with toolchains that do not change.
 STABLE = ["nvidia:sm_86", "rocm:gfx1100", "mesa25:navi31", "igc1:dg2"]
-OTHERS = ["nvidia:sm_75", "nvidia:sm_90", "rocm:gfx1030", "rocm:gfx942", "mesa26:navi31"]
+OTHERS = ["nvidia:sm_75", "nvidia:sm_90", "rocm:gfx1030", "rocm:gfx1201", "rocm:gfx942", "mesa26:navi31"]
 ALL = [*STABLE, *OTHERS, "igc2:tgllp", "igc2:dg2", "igc2:bmg"]
+
+# For each target with a matrix unit: the chip that the layer imitates, and what the machine code has to contain.
+UNITS = {
+    "nvidia:sm_75": ("sm_75", r"HMMA\.1688\.F32"),
+    "nvidia:sm_86": ("sm_86", r"HMMA\.16816\.F32"),
+    "nvidia:sm_90": ("sm_90", r"HMMA\.16816\.F32"),
+    "rocm:gfx1030": ("gfx1030", r"v_dot2c?_f32_f16"),
+    "rocm:gfx1100": ("gfx1100", r"v_wmma_f32_16x16x16_f16"),
+    "rocm:gfx1201": ("gfx1201", r"v_wmma_f32_16x16x16_f16"),
+    "rocm:gfx942": ("gfx942", r"v_mfma_f32_16x16x16_f16"),
+    "igc1:dg2": ("xe8", r"has_dpas: +true"),
+    "igc2:dg2": ("xe8", r"has_dpas: +true"),
+    "igc2:bmg": ("xe16", r"has_dpas: +true"),
+}
+UNIT_KERNEL = "unit_matmul"
+# For the kernels with asynchronous copies.
+MOST_PER_HMMA = 2.5
 
 # These are bound by memory, so they need many items resident, each with several loads in flight.
 STREAMING = ("map", "sum", "extreme")
@@ -30,7 +47,7 @@ MOST_REGISTERS = 64
 LOADS_IN_FLIGHT = 4
 # Operations that read nothing, and variants that go element by element or read bytes. Any other is held to it.
 WITHOUT_WIDE_LOADS = re.compile(r"OP_FILL|OP_RANDOM|X_TYPE=[IU]8|ALIGNED_BUFFERS=0")
-WITH_WIDE_LOADS = ("matmul", "matvec", "update", "transpose")
+WITH_WIDE_LOADS = ("matmul", UNIT_KERNEL, "matvec", "update", "transpose")
 
 VENDORS = {"nv": "0x10de", "amd": "0x1002", "intel": "0x8086"}
 LOAD_COUNTERS = {"nv": nvidia_loads_in_flight, "amd": amd_loads_in_flight}
@@ -60,16 +77,27 @@ class Kernel:
         )
 
 
-def captured(folder: Path, target: str) -> list[Path]:
-    """All that a warm-up builds on a GPU of the target's maker."""
-    maker = COMPILERS[target.partition(":")[0]].maker
-    folder /= maker
+def warmed_up(folder: Path, **device: str) -> list[Path]:
+    """All that a warm-up builds on a device that the layer imitates."""
     if not folder.exists():
         folder.mkdir()
         programs = TARGET / "programs"
         layer = {"OPENCL_DYLIB_PATH": str(programs / "layer.so"), "LAYER_HOLLOW": "1", "LAYER_DUMP": str(folder)}
-        run([programs / "gpu-warm_up"], HALFCL_PROFILE="gpu", HALFCL_CACHE_DIR="", LAYER_VENDOR=VENDORS[maker], **layer)
+        run([programs / "gpu-warm_up"], HALFCL_PROFILE="gpu", HALFCL_CACHE_DIR="", **device, **layer)
     return sorted(folder.iterdir())
+
+
+def captured(folder: Path, target: str) -> list[Path]:
+    """The kernels for any GPU of the target's maker, and those for its matrix unit."""
+    maker = COMPILERS[target.partition(":")[0]].maker
+    common = warmed_up(folder / maker, LAYER_VENDOR=VENDORS[maker])
+    if target not in UNITS:
+        return common
+    chip = UNITS[target][0]
+    for_unit = [file for file in warmed_up(folder / chip, LAYER_CHIP=chip) if Kernel(file).name == UNIT_KERNEL]
+    if not for_unit:
+        sys.exit(f"No kernel uses the matrix unit of {target}.")
+    return common + for_unit
 
 
 def compile_once(kernel: Kernel, target: str) -> tuple[Compiled, Path]:
@@ -102,7 +130,14 @@ def judge(kernel: Kernel, target: str) -> tuple[bool, str]:
     reads_code = maker != "intel"
     loads = LOAD_COUNTERS[maker](compiled.listing) if reads_code else None
     is_streaming = reads_code and kernel.name in STREAMING
+    lacks_unit = kernel.name == UNIT_KERNEL and not re.search(UNITS[target][1], compiled.listing)
+    per_hmma = instructions_per_hmma(compiled.listing) if "A_ALONG_K" in str(kernel) and not lacks_unit else 0
+    if per_hmma:
+        # Its loads go straight to local memory, and are the only ones that it has.
+        loads = len(re.findall(r"LDGSTS\S*\.128", compiled.listing))
     broken = {
+        "no matrix instruction": lacks_unit,
+        f"more than {MOST_PER_HMMA} instructions for each HMMA": per_hmma > MOST_PER_HMMA,
         "private memory or spills": compiled.private_bytes > 0,
         "double arithmetic": reads_code and re.search(DOUBLE_ARITHMETIC[maker], compiled.listing),
         f"more than {MOST_REGISTERS} registers": is_streaming and compiled.registers > MOST_REGISTERS,
@@ -111,6 +146,7 @@ def judge(kernel: Kernel, target: str) -> tuple[bool, str]:
     faults = ", ".join(fault for fault, is_broken in broken.items() if is_broken)
     counted = "-" if loads is None else loads
     costs = f"{compiled.registers:3} registers {compiled.private_bytes:5} private {counted:>2} loads"
+    costs += f" {per_hmma:.2f} for each HMMA" if per_hmma else ""
     return not faults, f"{target:14} {costs}  {kernel}" + (f": FAILED, {faults} ({listing})" if faults else "")
 
 

@@ -27,12 +27,15 @@ def number(pattern: str, report: str) -> int:
     return int(found[-1])
 
 
-def nvidia(chip: str, file: Path, options: list[str], work: Path) -> Compiled:
-    root = NVIDIA.root()
-    front_end = Path(__file__).with_name("nvidia_ptx.py"), next(root.glob("usr/**/libnvidia-nvvm.so.*.*"))
+def ptx_of(chip: str, file: Path, options: list[str]) -> str:
+    front_end = Path(__file__).with_name("nvidia_ptx.py"), next(NVIDIA.root().glob("usr/**/libnvidia-nvvm.so.*.*"))
     flags = " ".join(["-nv-m64", "-cl-nv-cstd=CL1.2", "-cl-nv-arch", chip, *options])
-    ptx, cubin = work / "kernel.ptx", work / "kernel.cubin"
-    ptx.write_text(run([sys.executable, *front_end, file, flags]))
+    return run([sys.executable, *front_end, file, flags])
+
+
+def nvidia(chip: str, file: Path, options: list[str], work: Path) -> Compiled:
+    root, ptx, cubin = NVIDIA.root(), work / "kernel.ptx", work / "kernel.cubin"
+    ptx.write_text(ptx_of(chip, file, options))
     report = run([next(root.glob("cuda/**/bin/ptxas")), "--verbose", "-arch", chip, ptx, "-o", cubin])
     listing = run([next(root.glob("cuda/**/bin/nvdisasm")), "--print-code", cubin])
     stack = max(
@@ -74,6 +77,9 @@ def intel(version: str, chip: str, file: Path, options: list[str], work: Path) -
     toolchain = IGC[version]
     ocloc = f"/usr/bin/{next(toolchain.root().glob('usr/bin/ocloc*')).name}"
     build: Command = ["-file", file, "-options", " ".join(options), "--format", "zebin"]
+    if version == "igc1":
+        # Its driver offers this extension on dg2, but its offline compiler has to be told.
+        build += ["-internal_options", "-Dcl_intel_subgroup_matrix_multiply_accumulate"]
     output: Command = ["-out_dir", work, "-output", "kernel", "-output_no_suffix"]
     run(toolchain.jailed([ocloc, "compile", "-device", chip, *build, *output]))
     binary = next(path for path in work.glob("kernel*") if path.suffix in ("", ".bin"))

@@ -1,7 +1,8 @@
-"""Counts, in a listing of machine code, the most 16-byte loads that an item has in flight at once.
+"""Counts things in a listing of machine code.
 
-Listings are read from top to bottom. A conditional branch is taken to fall through, as it does around a guarded load.
-A jump ends the count, so that the loads of an `if` and of its `else` are not added up.
+For the most 16-byte loads that an item has in flight at once, listings are read from top to bottom. A conditional
+branch is taken to fall through, as it does around a guarded load. A jump ends the count, so that the loads of an `if`
+and of its `else` are not added up.
 """
 
 import re
@@ -37,3 +38,15 @@ def amd_loads_in_flight(listing: str) -> int:
             is_wide = []
         most = max(most, sum(is_wide))
     return most
+
+
+def instructions_per_hmma(listing: str) -> float:
+    """In the shortest of NVIDIA's loops that holds an HMMA."""
+    lines = re.findall(r"^\s*(\.L_\w+:|/\*\w+\*/.*;)", listing, re.MULTILINE)
+    loops = []
+    for end, line in enumerate(lines):
+        jump = re.search(r"BRA.*`\((\.L_\w+)\)", line)
+        if jump and f"{jump[1]}:" in lines[:end]:
+            loops.append([each for each in lines[lines.index(f"{jump[1]}:") : end + 1] if each.endswith(";")])
+    main = min((loop for loop in loops if "HMMA" in "".join(loop)), key=len)
+    return len(main) / "".join(main).count("HMMA")

@@ -2,7 +2,7 @@
 
 import unittest
 
-from machine_code import amd_loads_in_flight, nvidia_loads_in_flight
+from machine_code import amd_loads_in_flight, instructions_per_hmma, nvidia_loads_in_flight
 
 
 def on_nvidia(*lines: str) -> int:
@@ -27,6 +27,14 @@ class LoadsInFlight(unittest.TestCase):
         self.assertEqual(on_amd(wide, wide, "s_waitcnt vmcnt(1)", wide), 2)
         self.assertEqual(on_amd(wide, "s_waitcnt vmcnt(0)", wide, "s_branch .LBB0_2", wide), 1)
         self.assertEqual(on_amd(narrow, "s_load_b128 s[0:3], s[0:1]"), 0)
+
+
+class MainLoop(unittest.TestCase):
+    def test_only_the_innermost_loop_around_the_matrix_instructions_counts(self) -> None:
+        lines = [".L_x_0:", "MOV", ".L_x_1:", "HMMA", "@P0 BRA `(.L_x_2)", "LDSM", ".L_x_2:", "HMMA"]
+        lines += ["@P1 BRA `(.L_x_1)", ".L_x_3:", "BRA `(.L_x_3)", "BRA `(.L_x_0)"]
+        listing = "".join(f"{line}\n" if line.endswith(":") else f"  /*0010*/  {line} ;\n" for line in lines)
+        self.assertEqual(instructions_per_hmma(listing), 2.5)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@
  *     LAYER_VENDOR=ID         it is a GPU of that maker
  *     LAYER_HOLLOW=1          every kernel but the probe is replaced by an empty one, and its launches do nothing
  *     LAYER_DUMP=FOLDER       each kernel's options and source are saved there, as NUMBER-NAME.cl
+ *
+ * units.h adds devices with matrix units.
  */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
@@ -36,6 +38,8 @@ static Function real(const char *name) {
 }
 
 #define REAL(name) ((__typeof__(&name))real(#name))
+
+#include "units.h"
 
 static bool fails(const char *name) {
     if (layer.countdown <= 0 || --layer.countdown > 0) return false;
@@ -94,8 +98,6 @@ CALL(clGetDeviceIDs, (cl_platform_id a, cl_device_type b, cl_uint c, cl_device_i
 CALL(clFlush, (cl_command_queue a), (a), )
 CALL(clFinish, (cl_command_queue a), (a), )
 CALL(clWaitForEvents, (cl_uint a, const cl_event *b), (a, b), )
-CALL(clGetDeviceInfo, (cl_device_id a, cl_uint what, size_t c, void *value, size_t *e), (a, what, c, value, e),
-     if (value) disguise(what, value))
 CALL(clGetKernelWorkGroupInfo, (cl_kernel a, cl_device_id b, cl_uint c, size_t d, void *value, size_t *f),
      (a, b, c, d, value, f),
      if (value && c == CL_KERNEL_WORK_GROUP_SIZE && getenv("LAYER_GROUP")) *
@@ -122,6 +124,14 @@ MAKER(cl_program, clCreateProgramWithBinary,
       (cl_context a, cl_uint b, const cl_device_id *c, const size_t *d, const unsigned char **e, cl_int *f,
        cl_int *status),
       (a, b, c, d, e, f, status), )
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_uint what, size_t room, void *value, size_t *size) {
+    if (fails("clGetDeviceInfo")) return INJECTED;
+    if (answers_as_chip(what, room, value, size)) return CL_SUCCESS;
+    const cl_int status = REAL(clGetDeviceInfo)(device, what, room, value, size);
+    if (value) disguise(what, value);
+    return status;
+}
 
 /* Overwrites each `old` with `new`, which is as long. */
 static void replace(char *text, const char *old, const char *new) {
@@ -154,14 +164,21 @@ static _Thread_local struct {
 static struct {
     cl_kernel kernel;
     char name[sizeof layer.recent->kernel];
+    /* Its number in LAYER_DUMP, and how often it has been launched. */
+    long number, launches;
 } hollows[RECORDED];
 static atomic_int hollow_count;
 
-/* The name of the kernel that this one stands for, or NULL if it is real. Addresses are reused, so the last counts. */
+/* The kernel's place in `hollows`, or -1 if it is real. Addresses are reused, so the last counts. */
+static int hollow_slot(cl_kernel kernel) {
+    int slot = hollow_count - 1;
+    while (slot >= 0 && hollows[slot].kernel != kernel) slot--;
+    return slot;
+}
+
+/* The name of the kernel that this one stands for, or NULL if it is real. */
 static const char *hollow_name(cl_kernel kernel) {
-    for (int i = hollow_count - 1; i >= 0; i--)
-        if (hollows[i].kernel == kernel) return hollows[i].name;
-    return NULL;
+    return hollow_slot(kernel) < 0 ? NULL : hollows[hollow_slot(kernel)].name;
 }
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts, const size_t *lengths,
@@ -175,6 +192,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     if (getenv("LAYER_TRUNCATES") || getenv("LAYER_LOSES_ZERO")) replace(text, "NATIVE_X86 1", "NATIVE_X86 0");
     if (getenv("LAYER_TRUNCATES")) replace(text, "_rte", "_rtz");
     if (getenv("LAYER_BREAKS_PROBE")) replace(text, "KERNEL probe", "KERNEL 9robe");
+    put_model(text, sizeof latest.source);
     if (layer.break_source) replace(text, "KERNEL map", "KERNEL 4ap");
     const char *parts[] = {getenv("LAYER_FMA") ? spoil_fma(text, getenv("LAYER_FMA")) : "\n",
                            getenv("LAYER_LOSES_ZERO") ? spoil_zero(text) : "\n",
@@ -193,12 +211,15 @@ static bool is_group_too_large(const char *options) {
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                       void(CL_CALLBACK *notify)(cl_program, void *), void *data) {
     if (fails("clBuildProgram")) return INJECTED;
+    crash_if_for_unit(options);
     if (is_group_too_large(options)) return CL_BUILD_PROGRAM_FAILURE;
     for (; layer.hold_builds; sched_yield()) layer.is_holding = true;
     layer.integer_builds += !!strstr(options, "-DDRIVER_CONVERTS=0");
     snprintf(latest.options, sizeof latest.options, "%s", options);
     char all[2048];
     snprintf(all, sizeof all, "%s %s", options, getenv("LAYER_OPTIONS") ? getenv("LAYER_OPTIONS") : "");
+    /* Only a driver for Intel's GPUs knows this one. */
+    replace(all, "-cl-intel-256-GRF-per-thread", "-DLARGE_REGISTER_FILE_WANTED");
     /* Without options, the driver finds the empty kernel in its cache. */
     return REAL(clBuildProgram)(program, count, devices, latest.is_hollow ? "" : all, notify, data);
 }
@@ -221,6 +242,7 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
         const int slot = hollow_count++;
         if (slot >= RECORDED) abort();
         hollows[slot].kernel = kernel;
+        hollows[slot].number = number;
         snprintf(hollows[slot].name, sizeof hollows[slot].name, "%s", name);
     }
     return kernel;
@@ -228,6 +250,7 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
     if (fails("clSetKernelArg")) return INJECTED;
+    remember_argument(index, size, value);
     return hollow_name(kernel) ? CL_SUCCESS : REAL(clSetKernelArg)(kernel, index, size, value);
 }
 
@@ -242,6 +265,9 @@ static void record(cl_kernel kernel, cl_uint dimensions, const size_t *items, co
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                               const size_t *items, const size_t *group, EVENTS) {
     if (fails("clEnqueueNDRangeKernel")) return INJECTED;
+    const int slot = hollow_slot(kernel);
+    if (slot >= 0 && is_interpreted(hollows[slot].name, hollows[slot].launches++))
+        interpret(queue, hollows[slot].number, items[0] / group[0]);
     const cl_int status = hollow_name(kernel) ? REAL(clEnqueueMarkerWithWaitList)(queue, count, list, event)
                                               : REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, items,
                                                                              group, count, list, event);

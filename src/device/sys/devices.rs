@@ -10,6 +10,8 @@ use opencl3::types::cl_device_id;
 use super::{Named, library};
 use crate::error::Result;
 
+const CL_DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
+
 /// Kept alive by the contexts and queues that are made on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Device(pub(super) cl_device_id);
@@ -20,7 +22,6 @@ unsafe impl Send for Device {}
 unsafe impl Sync for Device {}
 
 #[derive(Clone, Debug, Default)]
-#[allow(dead_code)]
 pub struct DeviceInfo {
     pub name: String,
     pub platform: String,
@@ -38,11 +39,12 @@ pub struct DeviceInfo {
     pub vendor_id: u32,
     /// Their names, with spaces between.
     pub extensions: String,
-    pub local_bytes: usize,
     /// Whether `fma` on floats is an instruction.
     pub has_fma: bool,
     /// Major and minor, on NVIDIA's driver.
     pub compute_capability: Option<[u32; 2]>,
+    /// On Intel's driver.
+    pub smallest_sub_group: Option<usize>,
 }
 
 impl Device {
@@ -77,6 +79,14 @@ impl Device {
             ]),
             false => None,
         };
+        let smallest_sub_group = match extensions.contains("cl_intel_required_subgroup_size") {
+            true => device::get_device_data(self.0, CL_DEVICE_SUB_GROUP_SIZES_INTEL)
+                .named("clGetDeviceInfo")?
+                .chunks_exact(size_of::<usize>())
+                .map(bytemuck::pod_read_unaligned)
+                .min(),
+            false => None,
+        };
         let abilities = Abilities {
             is_available: ask(device::CL_DEVICE_AVAILABLE)?.to_uint() != 0,
             has_compiler: ask(device::CL_DEVICE_COMPILER_AVAILABLE)?.to_uint() != 0,
@@ -105,9 +115,9 @@ impl Device {
             float_width: ask(device::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?.to_uint().into(),
             vendor_id: ask(device::CL_DEVICE_VENDOR_ID)?.to_uint(),
             extensions,
-            local_bytes: ask(device::CL_DEVICE_LOCAL_MEM_SIZE)?.to_ulong() as usize,
             has_fma,
             compute_capability,
+            smallest_sub_group,
         })
     }
 }

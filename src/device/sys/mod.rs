@@ -161,12 +161,17 @@ impl Queue {
     /// Waits for the queue's earlier work and returns the start of `buffer`.
     pub fn read<T: bytemuck::Pod>(&self, buffer: &Buffer) -> Result<T> {
         let mut value = T::zeroed();
-        let to = (&raw mut value).cast();
-        // SAFETY: the read blocks, and `value` is plain data of that size.
-        unsafe { queue::enqueue_read_buffer(self.0, buffer.0, 1, 0, size_of::<T>(), to, 0, null()) }
-            .named("clEnqueueReadBuffer")
-            .map(Event)?;
+        self.read_into(buffer, std::slice::from_mut(&mut value))?;
         Ok(value)
+    }
+
+    /// The same, for as much as fills `items`.
+    pub fn read_into<T: bytemuck::Pod>(&self, buffer: &Buffer, items: &mut [T]) -> Result<()> {
+        let (bytes, to) = (size_of_val(items), items.as_mut_ptr().cast());
+        // SAFETY: the read blocks, and `items` is plain data of that size.
+        unsafe { queue::enqueue_read_buffer(self.0, buffer.0, 1, 0, bytes, to, 0, null()) }
+            .named("clEnqueueReadBuffer")
+            .map(|event| drop(Event(event)))
     }
 }
 

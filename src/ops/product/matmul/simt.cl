@@ -1,16 +1,6 @@
 // The core that multiplies in float on a GPU. A work-group is DOWN by ACROSS items, each of which keeps MR by W sums in
 // registers. For DEPTH steps of k at a time, the group widens its parts of both factors into local memory.
 
-#ifndef ALIGNED_LOADER
-#define ALIGNED_LOADER 0
-#endif
-#ifndef STRUCTURED_LOADER
-#define STRUCTURED_LOADER 0
-#endif
-#ifndef PATCHES_LOADER
-#define PATCHES_LOADER 0
-#endif
-
 #define TILE_ROWS (DOWN * MR)
 #define TILE_COLUMNS (ACROSS * W)
 
@@ -77,35 +67,14 @@ INLINE void multiply_step(floats sums[MR], local const float4 *a_steps, local co
     }
 }
 
-// The current term's value of an expression in `factor`, without indexing the arguments by a variable.
-#define OF_TERM(factors, value) (STRUCTURED_LOADER && term ? value(factors[1]) : value(factors[0]))
-#define TYPE_OF(factor) (int)factor.shape.ty
-#define LD_OF(factor) factor.shape.ld
-#define IS_ALONG_K(factor) factor.along_k
-#define MEMBER_ORIGIN(factor) ORIGIN_OF(factor, members, task.w)
-#define READABLE_OF(factor) READABLE(factor.shape, MEMBER_ORIGIN(factor))
-
-// Declares what `fetch` needs to know of the factor `f`, which is a or b.
-#define OPEN_FACTOR(f, outers)                                                                                 \
-    global const uchar *f##_buffer = OF_TERM(args.f, BUFFER_OF);                                               \
-    bool f##_along_k = OF_TERM(args.f, IS_ALONG_K);                                                            \
-    long f##_ld = OF_TERM(args.f, LD_OF);                                                                      \
-    long f##_start = OF_TERM(args.f, MEMBER_ORIGIN) + (f##_along_k ? outers.lo * f##_ld + k.lo : k.lo * f##_ld + outers.lo); \
-    Range f##_readable = OF_TERM(args.f, READABLE_OF);                                                         \
-    Bounds f##_bounds = bounds_of(outers, k, OF_TERM(args.f, REACH_OF))
-
 #define FETCH(f, side, step)                                                                                   \
     fetch(f##_buffer, OF_TERM(args.f, TYPE_OF), f##_start, f##_ld, f##_along_k, f##_bounds, f##_readable,      \
           corner_of(f##_along_k, side, j) + (int2)(0, step))
 
 #if PATCHES_LOADER
-#define FETCH_B(step)                                                                                          \
-    fetch_patches(second + MEMBER_ORIGIN(args.b[0]) * BYTES(IMAGE_TYPE), b_bounds, k.lo, columns.lo,           \
-                  corner_of(false, TILE_COLUMNS, j) + (int2)(0, step), GEOMETRY_OF(args.conv))
+#define FETCH_B(step) pixels_as_floats(PATCHES_AT(corner_of(false, TILE_COLUMNS, j) + (int2)(0, step)))
 
-INLINE floats fetch_patches(global const uchar *image, Bounds bounds, long first_k, int first_column, int2 corner, GEOMETRY) {
-    int count = corner.y < bounds.y ? bounds.x - corner.x : 0;
-    words bits = sample_bits(image, BYTES(IMAGE_TYPE), first_k + corner.y, first_column + corner.x, count, WITH_GEOMETRY);
+INLINE floats pixels_as_floats(words bits) {
     return IMAGE_TYPE == F16 ? widen(CONVERT(ushort, bits)) : AS(float, IMAGE_TYPE == BF16 ? bits << 16 : bits);
 }
 #else
@@ -123,18 +92,7 @@ KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
     floats sums[MR];
     UNROLL for (int r = 0; r < MR; r++) sums[r] = 0.0f;
     for (int term = 0; term < (STRUCTURED_LOADER ? args.terms : 1); term++) {
-        Range k = slice;
-        int2 all = 0;
-        if (STRUCTURED_LOADER) {
-            long2 a_reach = OF_TERM(args.a, REACH_OF), b_reach = OF_TERM(args.b, REACH_OF);
-            k = reached(reached(slice, a_reach, rows), b_reach, columns);
-            k.lo &= -DEPTH;
-            Range whole = filled(filled(range(k.lo, k.hi + DEPTH), a_reach, rows), b_reach, columns);
-            all = (int2)(near(whole.lo - k.lo), near(whole.hi - k.lo));
-        }
-        OPEN_FACTOR(a, rows);
-        OPEN_FACTOR(b, columns);
-
+        OPEN_TERM(slice, rows, columns);
         Fetched next_a[SHARE(TILE_ROWS)], next_b[SHARE(TILE_COLUMNS)];
 #define FETCH_BOTH(step)                                                                                       \
     do {                                                                                                       \
@@ -151,7 +109,7 @@ KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
             barrier(CLK_LOCAL_MEM_FENCE);
             if (ALIGNED_LOADER) FETCH_BOTH(top + DEPTH);
             // All items take the same branch: PoCL miscompiles loops under a divergent one between barriers.
-            if (!STRUCTURED_LOADER || (top >= all.lo && top + DEPTH <= all.hi))
+            if (IS_FILLED(top))
                 _Pragma("unroll 2") for (int step = 0; step < DEPTH; step++)
                     multiply_step(sums, a_steps, b_steps, step, mine, false, (int2)0, (int2)0);
             else

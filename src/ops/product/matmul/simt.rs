@@ -36,7 +36,7 @@ const ITEMS_PER_UNIT: i64 = 512;
 
 enumeration! {
     /// How the factors get into local memory.
-    enum Loader {
+    pub enum Loader {
         /// General halves whose lines are whole 16-byte words.
         Aligned = "ALIGNED_LOADER",
         /// General halves or floats.
@@ -97,7 +97,7 @@ pub struct Variant {
 }
 
 impl Loader {
-    fn suiting(call: &Call, product: &Product) -> Self {
+    pub fn suiting(call: &Call, product: &Product) -> Self {
         let Product { a, b, batch, .. } = *product;
         let is_aligned = |m: Matrix| m.ty() == Type::F16 && m.has_whole_words();
         if product.patches.is_some() {
