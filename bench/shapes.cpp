@@ -28,6 +28,13 @@ std::vector<Shape> vector_shapes(const std::string &name) {
     return shapes;
 }
 
+// Adds a few rows times a large matrix, in both of its layouts.
+std::vector<Shape> with_few_rows(std::vector<Shape> shapes) {
+    for (bool trans_b : {false, true})
+        for (size_t m : {2, 4, 5, 8, 12, 16, 32, 64}) shapes.push_back({.m = m, .n = 7168, .k = 5120, .trans_b = trans_b});
+    return shapes;
+}
+
 }  // namespace
 
 std::vector<Shape> fixed_shapes(const Routine &routine) {
@@ -36,15 +43,15 @@ std::vector<Shape> fixed_shapes(const Routine &routine) {
     case Kind::Elementwise: return vector_shapes(routine.name);
     case Kind::Matrix: {
         std::vector<Shape> shapes = {{.m = 200, .n = 200}, {.m = 4096, .n = 4096}, {.m = 10007, .n = 9999}};
-        if (routine.name == "ger") return shapes;
+        if (routine.name == "ger") return shapes.push_back({.m = 9000001, .n = 1}), shapes;
+        if (routine.name == "gemv") shapes.push_back({.m = 900000, .n = 5});
         for (size_t i : {1, 2}) shapes.push_back({.m = shapes[i].m, .n = shapes[i].n, .trans_a = true});
         return shapes;
     }
     case Kind::Rows: return {{1 << 19, 64}, {43690, 768}, {8192, 4096}, {512, 65536}};
     case Kind::Square: return {{.n = 200}, {.n = 6001}, {.n = 6001, .by_columns = true}};
-    case Kind::Band: return {{.n = 200, .k = 8}, {.n = 20000, .k = 8}, {.n = 20000, .k = 600}};
-    case Kind::Product:
-        return {{64, 64, 64},
+    case Kind::Band: return {{.n = 200, .k = 8}, {.n = 20000, .k = 8}, {.n = 2000000, .k = 8}, {.n = 20000, .k = 600}};
+    case Kind::Product: return with_few_rows({{64, 64, 64},
                 {512, 512, 512},
                 {1024, 1024, 1024},
                 {.m = 1024, .n = 1024, .k = 1024, .trans_a = true},
@@ -57,13 +64,23 @@ std::vector<Shape> fixed_shapes(const Routine &routine) {
                 {1, 10000, 10000},
                 {4, 10000, 10000},
                 {10000, 2, 10000},
-                {10000, 4, 10000}};
+                {10000, 4, 10000},
+                {3000001, 3, 3}});
     case Kind::Structured:
         return {{64, 64}, {1536, 1536}, {.m = 1536, .n = 1536, .trans_a = true, .lower = true, .right = true}};
     case Kind::Batch:
         return {{.m = 8, .n = 8, .k = 8, .batch = 50},
                 {.m = 32, .n = 32, .k = 32, .batch = 1000},
-                {.m = 128, .n = 128, .k = 64, .batch = 500}};
+                {.m = 128, .n = 128, .k = 64, .batch = 500},
+                {.m = 2, .n = 2, .k = 2, .batch = 2000000},
+                {.m = 3, .n = 3, .k = 3, .batch = 1000000},
+                {.m = 4, .n = 4, .k = 4, .batch = 500000},
+                {.m = 8, .n = 8, .k = 8, .batch = 200000},
+                // Attention: queries times keys, and weights times values.
+                {.m = 1, .n = 1024, .k = 64, .batch = 12, .trans_b = true},
+                {.m = 8, .n = 1024, .k = 64, .batch = 12, .trans_b = true},
+                {.m = 1, .n = 64, .k = 1024, .batch = 12},
+                {.m = 8, .n = 64, .k = 1024, .batch = 12}};
     case Kind::Convolution:
         return {{.m = 8, .n = 14, .k = 8},
                 {.m = 256, .n = 56, .k = 128, .batch = 4},

@@ -10,6 +10,10 @@
     (out.is_listed ? (float2)(is_zero(out.alpha) ? 0.0f : members[member].alpha, members[member].beta)         \
                    : (float2)(out.alpha, out.beta))
 
+INLINE floats with_old(floats sum, float alpha, float beta, floats old) {
+    return is_zero(alpha) ? beta * old : multiply_add(alpha, sum, beta * old);
+}
+
 // alpha sum + beta old for `count` elements, where a scalar of 0 drops its term.
 INLINE floats scaled(floats sum, float2 scalars, bool old_is_term, global const uchar *buffer, int type, long at, long inc,
                      int count) {
@@ -21,7 +25,7 @@ INLINE floats scaled(floats sum, float2 scalars, bool old_is_term, global const 
         floats old = load_floats(buffer, type, at, inc, count);
         old = LANES < count ? old : (floats)old.s0;
         if (old_is_term) result = alpha * (sum + old);
-        else result = is_zero(alpha) ? beta * old : multiply_add(alpha, sum, beta * old);
+        else result = with_old(sum, alpha, beta, old);
     } else if (!is_zero(alpha)) {
         result = alpha * sum;
     }

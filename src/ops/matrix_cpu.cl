@@ -20,6 +20,22 @@ INLINE bool holds(Range r, long c) { return c >= r.lo && c + W <= r.hi; }
 // W neighbours from `at` on.
 INLINE floats load_whole(Matrix m, long at) { return load_floats(m.start, m.is.ty, at, 1, W); }
 
+#if BUILTINS
+typedef ushort8 __attribute__((aligned(2))) eight_unaligned;
+#define LOAD_EIGHT(p) (*(global const eight_unaligned *)(p))
+#define STORE_EIGHT(v, p) (*(global eight_unaligned *)(p) = (v))
+#else
+#define LOAD_EIGHT(p) vload8(0, p)
+#define STORE_EIGHT(v, p) vstore8(v, 0, p)
+#endif
+
+// Half as many.
+INLINE float8 load_eight(Matrix m, long at) {
+    if (m.is.ty == F32) return vload8(0, (global const float *)m.start + at);
+    ushort8 bits = LOAD_EIGHT((global const ushort *)m.start + at);
+    return widen_as(m.is.ty, (halves)(bits, bits)).lo;
+}
+
 // W elements of line r from column c on, with 0 for those outside `columns`.
 INLINE floats load_within(Matrix m, long r, long c, Range columns) {
     return load_live(m.start, m.is.ty, PLACE(m.is, r, c), lanes_in(columns, c), READABLE(m.is, 0));
@@ -36,19 +52,37 @@ INLINE floats load_stored(Matrix m, long r, long c) {
 #define ZIP(a, b, i) (halves)(ZIP_EIGHT(a.lo, b.lo, i), ZIP_EIGHT(a.hi, b.hi, i))
 #define ZIP_EIGHT(a, b, i) (ushort8)(a.i.s0, b.i.s0, a.i.s1, b.i.s1, a.i.s2, b.i.s2, a.i.s3, b.i.s3)
 
-// Eight columns of W lines of halves, from line r and column c on.
-INLINE void load_columns(halves columns[8], Matrix m, long r, long c) {
-    global const ushort *p = (global const ushort *)m.start + r * m.is.ld + c;
-    UNROLL for (int j = 0; j < 8; j++)
-        columns[j] = (halves)(vload8(0, p + j * m.is.ld), vload8(0, p + (j + 8) * m.is.ld));
+// Transposes the two squares of 8 by 8 that the vectors' lower and upper halves make.
+INLINE void turn(halves eight[8]) {
     UNROLL for (int round = 0; round < 3; round++) {
         halves next[8];
         UNROLL for (int j = 0; j < 4; j++) {
-            next[2 * j] = ZIP(columns[j], columns[j + 4], lo);
-            next[2 * j + 1] = ZIP(columns[j], columns[j + 4], hi);
+            next[2 * j] = ZIP(eight[j], eight[j + 4], lo);
+            next[2 * j + 1] = ZIP(eight[j], eight[j + 4], hi);
         }
-        UNROLL for (int j = 0; j < 8; j++) columns[j] = next[j];
+        UNROLL for (int j = 0; j < 8; j++) eight[j] = next[j];
     }
+}
+
+// These move eight columns of W lines that are `ld` apart.
+INLINE void load_turned(halves *columns, global const ushort *p, long ld) {
+    halves eight[8];
+    UNROLL for (int j = 0; j < 8; j++) eight[j] = (halves)(LOAD_EIGHT(p + j * ld), LOAD_EIGHT(p + (j + 8) * ld));
+    turn(eight);
+    UNROLL for (int j = 0; j < 8; j++) columns[j] = eight[j];
+}
+
+INLINE void store_turned(const halves *columns, global ushort *p, long ld) {
+    halves eight[8];
+    UNROLL for (int j = 0; j < 8; j++) eight[j] = columns[j];
+    turn(eight);
+    UNROLL for (int j = 0; j < 8; j++) STORE_EIGHT(eight[j].lo, p + j * ld);
+    UNROLL for (int j = 0; j < 8; j++) STORE_EIGHT(eight[j].hi, p + (j + 8) * ld);
+}
+
+// Eight columns of W lines of halves, from line r and column c on.
+INLINE void load_columns(halves columns[8], Matrix m, long r, long c) {
+    load_turned(columns, (global const ushort *)m.start + r * m.is.ld + c, m.is.ld);
 }
 
 // Gives `use` the number and the floats of each column in the W lines and columns from r and c on of an unpacked

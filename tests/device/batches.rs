@@ -107,6 +107,16 @@ fn each_member_of_a_batch_is_its_own_product() {
 }
 
 #[test]
+fn batches_of_tiny_products_are_right_at_every_size() {
+    on_each_profile(|d| {
+        for _ in 0..d.or_simulated(200, 4) {
+            let (size, count) = ([0; 3].map(|_| 1 + d.below(8)), 32 + d.below(d.or_simulated(100, 20)));
+            d.with_integers(size[2], || check_batch(d, size, count, true));
+        }
+    });
+}
+
+#[test]
 fn large_batches_of_small_integers_are_exact() {
     on_each_profile(|d| {
         let large =

@@ -102,7 +102,7 @@ fn some_type(d: &Device) -> halfcl_type {
 
 #[test]
 fn gemv() {
-    on_cases(2, &[[1100, 700, 0], [3, 200_003, 0], [70_001, 9, 0], [40, 20_000, 0]], |d, c| {
+    on_cases(2, &[[1100, 700, 0], [3, 200_003, 0], [70_001, 9, 0], [40, 20_000, 0], [9001, 5, 0]], |d, c| {
         let [m, n, _] = c.size;
         let (a, dense) = c.general(d, some_type(d), [m, n], c.transposed(), c.alpha);
         let (x, y) = (d.column(some_type(d), n, c.alpha), d.column(some_type(d), m, c.beta));
@@ -131,7 +131,7 @@ fn gbmv() {
 
 #[test]
 fn symv_sbmv_spmv() {
-    on_cases(3, &[[1100, 0, 5]], |d, c| {
+    on_cases(3, &[[1100, 0, 5], [1000, 0, 50]], |d, c| {
         for scheme in [Full, Band, Packed] {
             let [n, _, k] = c.size;
             let ((a, dense), x, y) = (c.symmetric(d, scheme, n), d.column(F16, n, c.alpha), d.column(F16, n, c.beta));
@@ -171,7 +171,7 @@ fn trmv_tbmv_tpmv_and_their_solves() {
 
 #[test]
 fn ger() {
-    on_cases(1, &[[600, 700, 0], [3, 50_001, 0]], |d, c| {
+    on_cases(1, &[[600, 700, 0], [3, 50_001, 0], [9001, 1, 0]], |d, c| {
         let [m, n, _] = c.size;
         let ((a, _), x, y) =
             (c.general(d, F16, [m, n], false, 1.0), d.column(F16, m, c.alpha), d.column(F16, n, c.alpha));
@@ -204,7 +204,7 @@ fn syr_spr_syr2_spr2() {
 fn gemm() {
     let large = [[257, 391, 300], [1100, 70, 130], [40, 33, 9000], [3, 900, 700], [700, 2, 900], [7, 1300, 260]];
     let few_rows = [[8, 520, 1030], [33, 260, 2100], [520, 16, 1030], [5, 6, 70_001]];
-    on_cases(2, &[&large[..], &few_rows].concat(), |d, c| {
+    on_cases(2, &[&large[..], &few_rows, &[[9001, 3, 3], [8, 2001, 7]]].concat(), |d, c| {
         let ([m, n, k], trans_b) = (c.size, d.among(&[HALFCL_NO_TRANS, HALFCL_TRANS, HALFCL_NO_TRANS, 113]));
         let (a, left) = c.general(d, some_type(d), [m, k], c.transposed(), c.alpha);
         let (b, right) = c.general(d, some_type(d), [k, n], trans_b != HALFCL_NO_TRANS, c.alpha);

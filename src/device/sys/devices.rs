@@ -87,6 +87,7 @@ impl Device {
                 .min(),
             false => None,
         };
+        let name_of_platform = String::from(ask_platform(platform::CL_PLATFORM_NAME)?);
         let abilities = Abilities {
             is_available: ask(device::CL_DEVICE_AVAILABLE)?.to_uint() != 0,
             has_compiler: ask(device::CL_DEVICE_COMPILER_AVAILABLE)?.to_uint() != 0,
@@ -98,12 +99,14 @@ impl Device {
             profile: ask(device::CL_DEVICE_PROFILE)?.into(),
             extensions: &extensions,
             floats: ask(device::CL_DEVICE_SINGLE_FP_CONFIG)?.to_ulong(),
+            is_early_rusticl: name_of_platform == "rusticl"
+                && String::from(ask(device::CL_DRIVER_VERSION)?).starts_with("22."),
             is_little_endian: ask(device::CL_DEVICE_ENDIAN_LITTLE)?.to_uint() != 0,
         };
         let has_fma = abilities.floats & device::CL_FP_FMA != 0;
         Ok(DeviceInfo {
             name: ask(device::CL_DEVICE_NAME)?.into(),
-            platform: ask_platform(platform::CL_PLATFORM_NAME)?.into(),
+            platform: name_of_platform,
             versions: versions.map(String::from).join("; "),
             is_cpu: kind & device::CL_DEVICE_TYPE_CPU != 0 && !is_gpu,
             is_gpu,
@@ -132,6 +135,8 @@ struct Abilities<'a> {
     extensions: &'a str,
     floats: u64,
     is_little_endian: bool,
+    /// Mesa 22 says itself, on stderr, that what it makes of the kernels may be incorrect.
+    is_early_rusticl: bool,
 }
 
 impl Abilities<'_> {
@@ -147,6 +152,7 @@ impl Abilities<'_> {
             ("64-bit integers", has_long),
             ("rounding to nearest", self.floats & device::CL_FP_ROUND_TO_NEAREST != 0),
             ("infinities and NaN", self.floats & device::CL_FP_INF_NAN != 0),
+            ("a Mesa later than 22", !self.is_early_rusticl),
             ("little-endian memory", self.is_little_endian),
         ];
         needs.into_iter().filter(|(_, has)| !has).map(|(need, _)| need).collect()

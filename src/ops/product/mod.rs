@@ -1,10 +1,12 @@
 //! The product engine. A product is loaders, a core and one epilogue: `tasks` cuts it up for any core, `matvec` has
-//! the cores that are bound by reading one factor, and `matmul` those that are bound by arithmetic.
+//! the cores that are bound by reading one factor, `matmul` those that are bound by arithmetic, and `small` the one for
+//! many tiny products.
 
 mod description;
 mod layers;
 mod matmul;
 mod matvec;
+mod small;
 mod split_k;
 mod tasks;
 mod terms;
@@ -15,6 +17,7 @@ use crate::error::Result;
 pub use description::Product;
 pub use layers::Layer;
 pub use matvec::MAX_VECTORS;
+use small::Small;
 
 impl Product {
     pub fn run(self, call: &mut Call) -> Result<()> {
@@ -22,7 +25,10 @@ impl Product {
         if self.c.is_empty() || self.batch.count == 0 || changes_nothing {
             return Ok(());
         }
-        call.scope(|call| match matvec::as_thin(self) {
+        if let Some(small) = Small::of(self, call.profile()) {
+            return small.run(call);
+        }
+        call.scope(|call| match matvec::as_thin(self, call.profile()) {
             Some(thin) => matvec::run(call, thin),
             None => matmul::run(call, self),
         })
@@ -30,8 +36,9 @@ impl Product {
 
     /// Runs each program that a product with these operands may need, whatever its size.
     pub fn warm_up(self, call: &mut Call) -> Result<()> {
-        match matvec::as_thin(self) {
-            Some(thin) => matvec::run(call, thin),
+        Small::sample(self, call.profile()).map_or(Ok(()), |small| small.run(call))?;
+        match matvec::as_thin(self, call.profile()) {
+            Some(thin) => matvec::run_every_core(call, thin),
             None => matmul::run_every_core(call, self),
         }?;
         split_k::warm_up(call, self.epilogue())

@@ -5,15 +5,22 @@ use super::walk::{Rule, update};
 use crate::device::Call;
 use crate::error::Result;
 use crate::ops::epilogue::Epilogue;
-use crate::view::{Matrix, Vector};
+use crate::view::{Matrix, Shape, Vector};
+
+const NARROW: i64 = 8;
 
 /// a += alpha x yᵀ, and with `both_ways` also alpha y xᵀ.
 pub fn rank_update(call: &mut Call, alpha: f32, [x, y]: [Vector; 2], both_ways: bool, a: Matrix) -> Result<()> {
     if alpha == 0.0 {
         return Ok(());
     }
-    let lines = a.shape().lines;
-    let [by_line, along] = if a.by_columns() { [y, x] } else { [x, y] }.map(|v| v.column().transposed());
+    // Lines of a few elements would leave most lanes empty, so such a matrix is walked the other way.
+    let Shape { lines, width, .. } = a.shape();
+    let (a, x, y) = if a.by_columns() { (a.transposed(), y, x) } else { (a, x, y) };
+    let is_narrow = a.is_general() && width < NARROW && lines > width;
+    let (a, x, y) = if is_narrow { (a.transposed().by_rows(), y, x) } else { (a, x, y) };
+    let lines = a.rows();
+    let [by_line, along] = [x, y].map(|v| v.column().transposed());
     let by_line = contiguous(call, by_line, if both_ways { lines } else { 1 }, false)?;
     let along = contiguous(call, along, lines, false)?;
     update(call, if both_ways { Rule::RankTwo } else { Rule::RankOne }, [by_line, along], Epilogue::new(alpha, 1.0, a))

@@ -1,22 +1,8 @@
-// VECTORS vectors times a matrix, on a processor. ALONG: each line of the matrix gives one output. ACROSS: each column
-// does. A symmetric matrix is both.
-
-// With few registers, a running dot product is folded into half a vector.
-#if MANY_REGISTERS
-typedef floats Dot;
-#define add_products multiply_add
-#define unfolded(dot) dot
-#else
-typedef float8 Dot;
-INLINE Dot add_products(floats a, floats b, Dot dot) {
-#pragma OPENCL FP_CONTRACT ON
-    return a.hi * b.hi + (a.lo * b.lo + dot);
-}
-INLINE floats unfolded(Dot dot) { return (floats)(dot, (Dot)0.0f); }
-#endif
+// VECTORS vectors times a triangle or a band of halves, on a processor. ALONG: each line of the matrix gives one output.
+// Otherwise each column does.
 
 // The lines that are read side by side, each a stream of its own. Their sums have to stay in registers.
-#define LINES (VECTORS == 1 ? 8 : VECTORS == 4 && !MANY_REGISTERS && !ACROSS ? 2 : 4)
+#define LINES (VECTORS == 1 ? 8 : VECTORS == 4 && !MANY_REGISTERS && ALONG ? 2 : 4)
 #define RUN (SUMS / W / VECTORS)
 #define EACH_VECTOR UNROLL for (int v = 0; v < VECTORS; v++)
 #define EACH_LINE UNROLL for (int l = 0; l < LINES; l++)
@@ -70,7 +56,7 @@ INLINE void along(floats sums[VECTORS], Job job, long r) {
         }
         EACH_VECTOR {
             floats wide[LINES];
-            EACH_LINE wide[l] = unfolded(dots[v][l]);
+            EACH_LINE wide[l] = (floats)(folded(dots[v][l]), (float8)0.0f);
             parts[v][part] = add_neighbours(wide, LINES);
         }
     }
@@ -130,33 +116,25 @@ INLINE void across(floats sums[RUN][VECTORS], Job job) {
     }
 }
 
-INLINE Matrix matrix_of(Factor b, global const uchar *buffer, global const Member *members, long member) {
-    b.shape.ty = B_TYPE, b.shape.inc = 1;
-    return matrix_at(buffer, b.shape, ORIGIN_OF(b, members, member));
-}
-
 KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     long4 task = TASK_AT(args, GROUP_NUMBER(args));
     task.x = balanced(task.x, args.tiles[1]);
     Job job;
     job.outputs = COLUMNS_OF(args, task);
     job.k = K_OF(args, members, task, job.outputs);
-    job.vectors = matrix_at(first, args.a[0].shape, ORIGIN_OF(args.a[0], members, task.w));
+    job.vectors = VECTORS_OF(args, task);
     // Short reads are followed by the same columns of the next lines; long ones just carry on.
     long read = ALONG ? min(args.slice, args.reach[0] + args.reach[1] + 1) : args.tile[1];
     job.ahead = read <= 4096 ? LINES * args.b[0].shape.ld : 512;
 
-    // The terms of a symmetric matrix come in either order.
-    int along_term = ALONG && ACROSS && !args.b[0].along_k, across_term = ALONG && ACROSS && !along_term;
     floats sums[RUN][VECTORS];
     int count = (job.outputs.hi - job.outputs.lo + W - 1) / W;
-    job.matrix = matrix_of(args.b[along_term], second, members, task.w);
+    job.matrix = matrix_of(args.b[0], F16, second, members, task.w);
     for (int j = 0; j < count; j++) {
         EACH_VECTOR sums[j][v] = 0.0f;
         if (ALONG) along(sums[j], job, job.outputs.lo + j * W);
     }
-    job.matrix = matrix_of(args.b[across_term], second, members, task.w);
-    if (ACROSS && !is_empty(job.k)) across(sums, job);
+    if (!ALONG && !is_empty(job.k)) across(sums, job);
 
     long origin = OUTPUT_ORIGIN(args.out, members, task.w, task.z);
     float2 scalars = OUTPUT_SCALARS(args.out, members, task.w);
