@@ -2,6 +2,7 @@
 //
 //     bench [PATTERN]              the fixed shapes
 //     bench tuned [PATTERN]        the same, with CLBlast's axpy tuned
+//     bench alone [PATTERN]        the same, without CLBlast and OpenBLAS, which take most of the time
 //     bench sweep SEED [PATTERN]   seeded random shapes, worst gap first, also with CLBlast tuned
 //     bench targets [GFLOPS]       the targets for a GPU, given the rate of cuBLAS's float GEMM
 //
@@ -65,12 +66,14 @@ void print_heading(Machine &d) {
 int main(int argc, char **argv) {
     const bool sweep = argc > 2 && std::string(argv[1]) == "sweep";
     const bool tuned = argc > 1 && std::string(argv[1]) == "tuned";
-    const int pattern_at = sweep ? 3 : tuned ? 2 : 1;
+    const bool alone = argc > 1 && std::string(argv[1]) == "alone";
+    const int pattern_at = sweep ? 3 : tuned || alone ? 2 : 1;
     const std::regex pattern(argc > pattern_at ? argv[pattern_at] : "");
     std::mt19937 random(sweep ? std::stoul(argv[2]) : 0);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
     Machine d;
+    if (alone) d.clblast = d.stand_in = d.openblas = nullptr;
     print_device(d);
     if (argc > 1 && std::string(argv[1]) == "targets") return print_targets(d, argc > 2 ? std::atof(argv[2]) : 0), 0;
     if (d.clblast && (sweep || tuned) && d.is_cpu) tune_clblast(d);

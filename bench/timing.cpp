@@ -102,7 +102,7 @@ Timing measure(Machine &d, const Case &c) {
     const size_t side = REFERENCE_SIDE;
     const auto reference = OURS(gemm, HALFCL_ROW_MAJOR, HALFCL_NO_TRANS, HALFCL_NO_TRANS, side, side, side, 1.0f, d.x,
                                 0, side, d.y, 0, side, 0.0f, d.z, Machine::BUFFER_HALVES - side * side, side);
-    const bool computes = c.flops > 8 * c.elements * c.roles.size();
+    const bool computes = c.flops > 4 * c.elements * c.roles.size();
     const Work ours = [&] { check(c.ours(), "halfcl's routine"); };
     const Work limit = memory_limit(d, c.roles, c.elements);
     const std::vector<Work> works = {ours,
