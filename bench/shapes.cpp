@@ -20,7 +20,7 @@ std::vector<Shape> vector_shapes(const std::string &name) {
     if (is_among(name, {"axpy", "amax", "dot", "nrm2", "copy"})) {
         shapes.push_back({.n = 1000});
         shapes.push_back({.n = 40255, .inc = 4});
-        for (ptrdiff_t inc : {1, -1, 2, 3, 7}) shapes.push_back({.n = (1 << 23) + 5, .inc = inc});
+        for (ptrdiff_t inc : {1, -1, 2, 3, 4, 5, 6, 7}) shapes.push_back({.n = (1 << 23) + 5, .inc = inc});
     }
     if (name == "amax")
         for (const char *data : {"rising", "falling", "constant", "nan"})

@@ -17,16 +17,22 @@
 #define EVERY_THIRD(T, a, b, c) (VECTOR(T))(a.s0369, a.scf, b.s258b, b.se, c.s3, c.s69cf)
 #define EVERY_FOURTH(T, a, b) (VECTOR(T))(a.even, b.odd)
 #define STEPPED(j, name) p[j * inc]
+#define SCATTERED(j, name) (*p = all.name, p += inc)
 #define CLAMPED(j, name) p[min(j, count - 1) * inc]
 
 // Asks for the cache lines of a later vector whose elements are `step` bytes apart. Gathering takes so many
 // instructions that the processor would not look far enough ahead by itself.
 INLINE void fetch_strided(global uchar *p, long step) {
-    int lanes = abs(step) <= 8 ? 8 : abs(step) <= 16 ? 4 : abs(step) <= 32 ? 2 : 1;
-    NO_UNROLL for (int j = 0; BUILTINS && j < W; j += lanes) PREFETCH(p + (16 * W + j) * step);
+    p += 16 * W * step;
+    PREFETCH(p);
+    if (abs(step) > 4) PREFETCH(p + 8 * step);
+    if (abs(step) > 8) UNROLL for (int j = 4; j < W; j += 8) PREFETCH(p + j * step);
+    if (abs(step) > 16) UNROLL for (int j = 2; j < W; j += 4) PREFETCH(p + j * step);
+    if (abs(step) > 32) UNROLL for (int j = 1; j < W; j += 2) PREFETCH(p + j * step);
 }
 
-// Inlined into a loop, a gather gets an induction variable for each lane and runs three times slower.
+// Inlined into a loop, a gather gets an induction variable for each lane and runs three times slower. Whole
+// vectors have functions of their own, which are a fifth quicker for having no count to look at.
 #define DEFINE_ACCESS(T)                                                                                       \
     typedef VECTOR(T) __attribute__((aligned(sizeof(T)))) T##_unaligned;                                       \
     typedef union {                                                                                            \
@@ -40,19 +46,27 @@ INLINE void fetch_strided(global uchar *p, long step) {
         PREFETCH(p + 1024);                                                                                    \
         return (VECTOR(T))(load_whole_##T(p).even, load_whole_##T(p + W - 1).odd);                             \
     }                                                                                                          \
-    RARE void gather_##T(VECTOR(T) *v, global const T *p, long inc, int count) {                               \
-        if (count == W) fetch_strided((global uchar *)p, inc * sizeof(T));                                     \
-        if (count < W) *v = (VECTOR(T))(EACH_LANE(CLAMPED));                                                   \
-        else if (BUILTINS && inc == 3)                                                                         \
-            *v = EVERY_THIRD(T, load_whole_##T(p), load_whole_##T(p + 16), load_whole_##T(p + 30));            \
-        else if (BUILTINS && inc == 4)                                                                         \
-            *v = EVERY_FOURTH(T, load_alternate_##T(p), load_alternate_##T(p + 30));                           \
-        else *v = (VECTOR(T))(EACH_LANE(STEPPED));                                                             \
+    RARE void gather_some_##T(VECTOR(T) *v, global const T *p, long inc, int count) {                          \
+        *v = (VECTOR(T))(EACH_LANE(CLAMPED));                                                                  \
     }                                                                                                          \
-    RARE void scatter_##T(const T##_lanes *v, global T *p, long inc, int count) {                              \
-        if (count == W) fetch_strided((global uchar *)p, inc * sizeof(T));                                     \
-        if (count == W) UNROLL for (int j = 0; j < W; j++) p[j * inc] = v->lane[j];                            \
-        else UNROLL for (int j = 0; j < W; j++) if (j < count) p[j * inc] = v->lane[j];                        \
+    RARE void gather_##T(VECTOR(T) *v, global const T *p, long inc) {                                          \
+        if (BUILTINS && inc == 3) {                                                                            \
+            fetch_strided((global uchar *)p, 3 * sizeof(T));                                                   \
+            *v = EVERY_THIRD(T, load_whole_##T(p), load_whole_##T(p + 16), load_whole_##T(p + 30));            \
+        } else if (BUILTINS && inc == 4) {                                                                     \
+            *v = EVERY_FOURTH(T, load_alternate_##T(p), load_alternate_##T(p + 30));                           \
+        } else {                                                                                               \
+            fetch_strided((global uchar *)p, inc * sizeof(T));                                                 \
+            *v = (VECTOR(T))(EACH_LANE(STEPPED));                                                              \
+        }                                                                                                      \
+    }                                                                                                          \
+    RARE void scatter_some_##T(const T##_lanes *v, global T *p, long inc, int count) {                         \
+        UNROLL for (int j = 0; j < W; j++) if (j < count) p[j * inc] = v->lane[j];                             \
+    }                                                                                                          \
+    RARE void scatter_##T(const T##_lanes *v, global T *p, long inc) {                                         \
+        fetch_strided((global uchar *)p, inc * sizeof(T));                                                     \
+        const VECTOR(T) all = v->all;                                                                          \
+        EACH_LANE(SCATTERED);                                                                                  \
     }                                                                                                          \
     INLINE VECTOR(T) load_##T(global const T *buffer, long at, long inc, int count) {                          \
         global const T *p = buffer + at;                                                                       \
@@ -61,13 +75,16 @@ INLINE void fetch_strided(global uchar *p, long step) {
         if (count == W && inc == 2 && BUILTINS) return load_alternate_##T(p);                                  \
         if (inc == 0) return *p;                                                                               \
         VECTOR(T) v;                                                                                           \
-        return gather_##T(&v, p, inc, count), v;                                                               \
+        if (count == W) gather_##T(&v, p, inc);                                                                \
+        else gather_some_##T(&v, p, inc, count);                                                               \
+        return v;                                                                                              \
     }                                                                                                          \
     INLINE void store_##T(VECTOR(T) v, global T *buffer, long at, long inc, int count) {                       \
         if (count == W && inc == 1) return store_whole_##T(v, buffer + at);                                    \
         T##_lanes lanes;                                                                                       \
         lanes.all = v;                                                                                         \
-        scatter_##T(&lanes, buffer + at, inc, count);                                                          \
+        if (count == W) scatter_##T(&lanes, buffer + at, inc);                                                 \
+        else scatter_some_##T(&lanes, buffer + at, inc, count);                                                \
     }
 
 DEFINE_ACCESS(uchar)
@@ -76,6 +93,18 @@ DEFINE_ACCESS(uint)
 DEFINE_ACCESS(ulong)
 
 #define LOAD_WHOLE(type) JOIN(load_whole_, BITS(type))
+
+// `look_up` for W neighbours in memory. It is half as fast again for not taking them through a vector.
+INLINE halves look_up_at(global const ushort *table, global const ushort *p) {
+#if BUILTINS
+    typedef uint __attribute__((aligned(2))) Pair;
+    uint pairs[W / 2];
+    UNROLL for (int j = 0; j < W / 2; j++) pairs[j] = ((volatile global const Pair *)p)[j];
+    return look_up_pairs(table, pairs);
+#else
+    return look_up(table, load_whole_ushort(p));
+#endif
+}
 
 // `load_live` for the ends of an operand. It reads nothing for the other lanes.
 RARE void pick(floats *x, global const uchar *buffer, int type, long at, int from, int to) {

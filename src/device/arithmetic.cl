@@ -110,9 +110,12 @@ INLINE floats fused(floats a, floats b, floats c) {
 }
 #endif
 
-INLINE halves look_up(global const ushort *table, halves x) {
 #if BUILTINS
-    // Two indices a load, kept in integer registers by `volatile`, beat both gathers and lane extraction.
+// Two indices a load, kept in integer registers by `volatile`, beat both gathers and lane extraction.
+#define ENTRY(j, name) table[pairs[j / 2] >> j % 2 * 16 & 0xffff]
+INLINE halves look_up_pairs(global const ushort *table, const uint pairs[W / 2]) { return (halves)(EACH_LANE(ENTRY)); }
+
+INLINE halves look_up(global const ushort *table, halves x) {
     volatile union {
         halves all;
         uint pairs[W / 2];
@@ -120,12 +123,12 @@ INLINE halves look_up(global const ushort *table, halves x) {
     spilled.all = x;
     uint pairs[W / 2];
     UNROLL for (int j = 0; j < W / 2; j++) pairs[j] = spilled.pairs[j];
-#define ENTRY(j, name) table[pairs[j / 2] >> j % 2 * 16 & 0xffff]
+    return look_up_pairs(table, pairs);
+}
 #else
 #define ENTRY(j, name) table[x.name]
+INLINE halves look_up(global const ushort *table, halves x) { return (halves)(EACH_LANE(ENTRY)); }
 #endif
-    return (halves)(EACH_LANE(ENTRY));
-}
 
 // Adds neighbouring lanes: a's pairs fill the lower half of the result, and b's the upper.
 INLINE floats add_pairs(floats a, floats b) { return (floats)(a.even, b.even) + (floats)(a.odd, b.odd); }

@@ -142,7 +142,7 @@ impl Map {
         let map = self.forwards();
         let Self { operation, x, y, z, constants, batch, .. } = map;
         let profile = call.profile();
-        let (vectors, streams) = (map.vectors_per_item(), if operation.is_heavy() { 1 } else { CPU_STREAMS });
+        let (vectors, streams) = (map.vectors_per_item(), if operation.waits_for_memory() { CPU_STREAMS } else { 1 });
         let kernel = call.kernel(|_| {
             let defines = [
                 (operation.name(), true.into()),

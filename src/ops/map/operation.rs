@@ -42,7 +42,12 @@ impl Operation {
         self == Self::Random
     }
 
-    /// Whether its arithmetic takes longer than its memory traffic.
+    /// Whether a processor would run it faster with more memory bandwidth.
+    pub(super) fn waits_for_memory(self) -> bool {
+        !self.is_heavy() && self != Self::Table
+    }
+
+    /// Whether its arithmetic takes far longer than its memory traffic.
     pub(super) fn is_heavy(self) -> bool {
         matches!(self, Self::Pow | Self::Atan2 | Self::Random)
     }

@@ -10,14 +10,25 @@ EXPAND(HALFCL_FRACTION_, W)
 #define WHOLE_PRODUCT(word, factor) (((word) & 0xfffffffful) * (ulong)(factor))
 #define TOP_OF_PRODUCT(word, factor) (WHOLE_PRODUCT(word, factor) >> 32)
 
-INLINE uint8 interleaved_words(ulong4 first, ulong4 second) { return as_uint8((first & 0xfffffffful) | second << 32); }
+INLINE words interleaved_words(ulong8 first, ulong8 second) { return AS(uint, (first & 0xfffffffful) | second << 32); }
 
-// The elements of W / 4 counters, from `counter` on.
+// The elements that eight counters' words give, in pairs.
+INLINE words fractions(ulong8 a, ulong8 b, ulong8 c, ulong8 d) {
+    return WIDE(halfcl_fraction)(interleaved_words(a, c)) | WIDE(halfcl_fraction)(interleaved_words(b, d)) << 16;
+}
+
+// Four vectors of elements, from `counter` on. With fewer, a core spends half its time waiting for products.
+INLINE void draw_four(halves drawn[4], ulong seed, ulong counter) {
+    ulong16 a = (counter + CONVERT(ulong, LANES)) & COUNTER_MASK, b = a >> 32, c = 0, d = 0;
+    HALFCL_PHILOX_(ulong16, ulong, WHOLE_PRODUCT, TOP_OF_PRODUCT, seed, a, b, c, d)
+    words first = fractions(a.lo, b.lo, c.lo, d.lo), second = fractions(a.hi, b.hi, c.hi, d.hi);
+    drawn[0] = AS(ushort, first.lo), drawn[1] = AS(ushort, first.hi);
+    drawn[2] = AS(ushort, second.lo), drawn[3] = AS(ushort, second.hi);
+}
+
 INLINE halves draw(ulong seed, ulong counter) {
-    ulong4 a = (counter + (ulong4)(0, 1, 2, 3)) & COUNTER_MASK, b = a >> 32, c = 0, d = 0;
-    HALFCL_PHILOX_(ulong4, ulong, WHOLE_PRODUCT, TOP_OF_PRODUCT, seed, a, b, c, d)
-    words fractions = WIDE(halfcl_fraction)((words)(interleaved_words(a, c), interleaved_words(b, d)));
-    return AS(ushort, fractions.lo | fractions.hi << 16);
+    halves drawn[4];
+    return draw_four(drawn, seed, counter), drawn[0];
 }
 #else
 INLINE halves draw(ulong seed, ulong counter) {
