@@ -51,7 +51,7 @@ example-gpt2: export PROMPT := $(PROMPT)
 
 $(GPT2)/installed:
 	python3 -m venv $(GPT2)
-	$(GPT2)/bin/pip install -q huggingface_hub numpy safetensors tokenizers
+	$(GPT2)/bin/pip install -q huggingface_hub numpy safetensors 'tokenizers<1'
 	touch $@
 
 test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/devices.so $(BIN)/test-stand-in $(BIN)/test-by-dlopen \

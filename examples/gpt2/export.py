@@ -45,11 +45,11 @@ def main(path: str, prompt: str, name: str = "distilbert/distilgpt2") -> None:
     from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
-    config = json.loads(Path(hf_hub_download(name, "config.json")).read_text())
+    config, numbers = (json.loads(Path(hf_hub_download(name, f"{x}.json")).read_bytes()) for x in ["config", "vocab"])
     tokenizer = Tokenizer.from_file(hf_hub_download(name, "tokenizer.json"))
     stored = load_file(hf_hub_download(name, "model.safetensors"))
     weights = {key.removeprefix("transformer."): value for key, value in stored.items()}
-    spellings = [spelling(tokenizer.id_to_token(token)) for token in range(config["vocab_size"])]
+    spellings = [spelling(token) for token in sorted(numbers, key=numbers.get)]
     write_model(Path(path), weights, config["n_layer"], config["n_head"], spellings, tokenizer.encode(prompt).ids)
 
 

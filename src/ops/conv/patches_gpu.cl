@@ -19,13 +19,17 @@ INLINE words sample_bits(global const uchar *image, const int bytes, long line, 
     int2 position = (int2)(column % outputs_across, column / outputs_across);
     global const uchar *plane = image + (channels_last ? minor : major) * channel_step * bytes;
 
+    // Each lane steps on from the one before. A 64-bit product for each would make Mesa spill a tile's sums.
+    int2 pixel = position * stride + from_corner;
+    int last_x = (outputs_across - 1) * stride.x + from_corner.x;
+    long at = pixel.y * steps.y + pixel.x * steps.x;
+    long next = stride.x * steps.x, next_row = stride.y * steps.y - (outputs_across - 1) * next;
     uint seen[W];
     UNROLL for (int j = 0; j < W; j++) {
-        int2 pixel = position * stride + from_corner;
         bool is_inside = j < count && (uint)pixel.x < (uint)size.x && (uint)pixel.y < (uint)size.y;
-        long at = pixel.y * steps.y + pixel.x * steps.x;
         seen[j] = !is_inside ? 0 : bytes == 2 ? ((global const ushort *)plane)[at] : ((global const uint *)plane)[at];
-        position = position.x + 1 < outputs_across ? position + (int2)(1, 0) : (int2)(0, position.y + 1);
+        at += pixel.x == last_x ? next_row : next;
+        pixel = pixel.x == last_x ? (int2)(from_corner.x, pixel.y + stride.y) : pixel + (int2)(stride.x, 0);
     }
 #define SEEN(j, name) seen[j]
     return (words)(EACH_LANE(SEEN));
