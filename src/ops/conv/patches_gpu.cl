@@ -19,7 +19,7 @@ INLINE words sample_bits(global const uchar *image, const int bytes, long line, 
     int2 position = (int2)(column % outputs_across, column / outputs_across);
     global const uchar *plane = image + (channels_last ? minor : major) * channel_step * bytes;
 
-    // Each lane steps on from the one before. A 64-bit product for each would make Mesa spill a tile's sums.
+    // Each lane steps on from the one before, which takes fewer registers than a 64-bit product for each.
     int2 pixel = position * stride + from_corner;
     int last_x = (outputs_across - 1) * stride.x + from_corner.x;
     long at = pixel.y * steps.y + pixel.x * steps.x;
