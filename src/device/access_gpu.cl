@@ -54,7 +54,9 @@ INLINE ushort8 load_shifted_ushort(global const ushort *p, int shift) {
     uint8 both = (uint8)(WORDS(p)[0], WORDS(p)[min(shift, 1)]);
     both = shift & 4 ? both.s23456701 : both;
     both = shift & 2 ? both.s12345670 : both;
-    return unpacked(shift & 1 ? both.s0123 >> 16 | both.s1234 << 16 : both.s0123);
+    // Written with two shifts, this becomes a funnel shift of vectors, which Oclgrind cannot run.
+    uint4 odd = upsample(convert_ushort4(both.s1234), convert_ushort4(both.s0123 >> 16));
+    return unpacked(shift & 1 ? odd : both.s0123);
 }
 
 INLINE uint8 load_shifted_uint(global const uint *p, int shift) {

@@ -47,7 +47,7 @@ const GROUPS_PER_UNIT: i64 = 2;
 type Tile = [i64; 2];
 
 const LARGE: Tile = [128, 128];
-/// For triangles, where the large tile and the float path for the diagonal together would spill.
+/// In place of the large tile, where that would spill.
 const WIDE: Tile = [64, 128];
 /// For a product of too few large tiles.
 const SMALL: Tile = [64, 64];
@@ -85,8 +85,13 @@ pub struct Variant {
 
 impl Variant {
     fn new(unit: Unit, loader: Loader, tile: Tile, along_k: [bool; 2]) -> Self {
-        let spills = loader == Loader::Structured && !matches!(unit, Unit::Sm75 | Unit::Sm80);
-        let tile = if spills { WIDE } else { tile };
+        // The sums share the registers with the epilogue, and in a triangle with the float path too.
+        let has_room = match unit {
+            Unit::Sm75 | Unit::Sm80 => true,
+            Unit::Gfx11 | Unit::Gfx12 | Unit::Gfx942 | Unit::Dot2 => loader != Loader::Structured,
+            Unit::Xe8 | Unit::Xe16 => false,
+        };
+        let tile = if tile == LARGE && !has_room { WIDE } else { tile };
         Self { unit, loader, tile, along_k: (unit == Unit::Sm80 && loader == Loader::Aligned).then_some(along_k) }
     }
 
