@@ -4,6 +4,7 @@
  *     test-units long       a long sum of one sign has lost under half a unit in the last place of half
  *     test-units aligned    makes a product for the fast path, so that its kernel is checked
  *     test-units unaligned  the same for the general path
+ *     test-units variants   has every kernel checked
  *     test-units warm-up    after a warm-up, no product builds a kernel
  */
 #include <dlfcn.h>
@@ -90,6 +91,7 @@ int main(int argc, char **argv) {
     else if (!strcmp(argv[1], "long")) a_long_sum_is_hardly_biased();
     else if (!strcmp(argv[1], "aligned")) multiply_zeros(72);
     else if (!strcmp(argv[1], "unaligned")) multiply_zeros(71);
+    else if (!strcmp(argv[1], "variants")) CHECK(halfcl_warm_up(h, HALFCL_FAMILY_LEVEL3));
     else if (!strcmp(argv[1], "warm-up")) nothing_is_built_after_warming_up();
     else REQUIRE(false, "the mode");
     CHECK(clFinish(halfcl_queue(h)));

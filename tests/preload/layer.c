@@ -187,7 +187,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     if (lengths[0] >= sizeof latest.source) abort();
     char *text = latest.source;
     snprintf(text, sizeof latest.source, "%.*s", (int)lengths[0], texts[0]);
-    latest.is_hollow = getenv("LAYER_HOLLOW") && !strstr(text, "KERNEL probe");
+    latest.is_hollow = getenv("LAYER_HOLLOW") && !strstr(text, "KERNEL probe") && !is_modelled(text);
 
     if (getenv("LAYER_TRUNCATES") || getenv("LAYER_LOSES_ZERO")) replace(text, "NATIVE_X86 1", "NATIVE_X86 0");
     if (getenv("LAYER_TRUNCATES")) replace(text, "_rte", "_rtz");

@@ -1,7 +1,8 @@
 /* The part of layer.c that imitates GPUs with matrix units:
  *
  *     LAYER_CHIP=NAME         the device answers as sm_NN, gfxNNN, or xe8 or xe16 (by its smallest sub-group)
- *     LAYER_MODEL=FILE        that file takes the place of the units' instructions; see tests/gpu/model.cl
+ *     LAYER_MODEL=FILE        that file takes the place of the units' instructions; see tests/gpu/model.cl.
+ *                             Their kernels then run even with LAYER_HOLLOW.
  *     LAYER_CRASHES=1         the process ends, with status 99, in the build of a unit's kernel
  *     LAYER_INTERPRETER=CMD   with LAYER_HOLLOW and LAYER_DUMP, CMD FILE GROUPS runs the launches of a unit's check.
  *                             It finds the arguments in FILE.0, FILE.1 and so on, and changes C in place.
@@ -59,9 +60,13 @@ static void splice(char *start, const char *end, const char *new, const char *li
     memcpy(start, new, strlen(new));
 }
 
+#define INSTRUCTIONS "units/instructions.cl\"\n"
+
+static bool is_modelled(const char *text) { return getenv("LAYER_MODEL") && strstr(text, INSTRUCTIONS); }
+
 static void put_model(char *text, size_t room) {
-    char *instructions = strstr(text, "units/instructions.cl\"\n"), model[1 << 14] = "";
-    if (!instructions || !getenv("LAYER_MODEL")) return;
+    if (!is_modelled(text)) return;
+    char *instructions = strstr(text, INSTRUCTIONS), model[1 << 14] = "";
     read_file(getenv("LAYER_MODEL"), model, sizeof model - 1);
     splice(strchr(instructions, '\n') + 1, strstr(instructions, "#line 1 "), model, text + room);
     /* Local memory can be declared only in a kernel, so the model's own goes before the tiles. */

@@ -13,8 +13,8 @@ on() {
 }
 
 if [ "${UNITS:-}" = all ]; then
-    on sm_90 warm-up && prints '10 in use, 0 replaced' "${command[@]}"
-    on sm_75 warm-up && prints '7 in use, 0 replaced' "${command[@]}"
+    on sm_90 variants && prints '10 in use, 0 replaced' "${command[@]}"
+    on sm_75 variants && prints '7 in use, 0 replaced' "${command[@]}"
 fi
 on sm_75 unaligned && prints '1 in use, 0 replaced' "${command[@]}"
 on sm_86 aligned && prints '1 in use, 0 replaced' "${command[@]}"

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # tests/run sets the variables.
-# The matrix units' kernels on their model under Oclgrind, which reports stray accesses and data races. The first-use
-# check does most of the work. UNITS=all takes every unit, and NVIDIA's asynchronous copies.
+# The matrix units' kernels on their model under Oclgrind, which reports stray accesses and data races.
+# UNITS=all takes every unit, and NVIDIA's asynchronous copies.
 
 export OPENCL_DYLIB_PATH=$bin/layer.so LAYER_MODEL=$PWD/tests/gpu/model.cl HALFCL_PROFILE=gpu HALFCL_CACHE_DIR=
 runtime=$(oclgrind printenv LD_PRELOAD)
@@ -12,8 +12,14 @@ simulated() {
     if [ -s "$OCLGRIND_LOG" ]; then fail "$(head -40 "$OCLGRIND_LOG")"; fi
 }
 
-simulated gfx1201 product
+products() {
+    passes_tests env LAYER_CHIP="$1" RUST_TEST_THREADS=1 "$tests" matrices::gemm syrk_syr2k each_member_of_a_batch_ convolution::
+    if [ -s "$OCLGRIND_LOG" ]; then fail "$(head -40 "$OCLGRIND_LOG")"; fi
+}
+
+tests=$(scripts/device-tests)
+products gfx1201
 if [ "${UNITS:-}" = all ]; then
-    for chip in sm_75 gfx1100 gfx942 gfx1030 xe8 xe16; do simulated "$chip" product; done
+    for chip in sm_75 gfx1100 gfx942 gfx1030 xe8 xe16; do products "$chip"; done
     simulated sm_86 aligned
 fi

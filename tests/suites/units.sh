@@ -3,13 +3,14 @@
 
 export OPENCL_DYLIB_PATH=$bin/layer.so LAYER_MODEL=$PWD/tests/gpu/model.cl HALFCL_PROFILE=gpu HALFCL_CACHE_DIR=
 tests=$(scripts/device-tests)
-every=(matrices::gemm matrices::symm syrk_syr2k trmm_trsm an_infinity batches:: convolution::)
-# Between them these reach each lane's fragments and sums, on the unit and at a diagonal, for every size of warp tile.
+every=(matrices::gemm matrices::symm syrk_syr2k trmm_trsm an_infinity batches:: convolution::
+    layers::products_of_halves layers::an_activation layers::convolutions_take)
 few=(matrices::symm batches::large)
 [ "${UNITS:-}" != all ] || few=("${every[@]}")
 
 # With two compute units, the tests' sizes reach the large tile. A variant that fails its check fails the test.
 products() {
+    prints '(7|10) in use, 0 replaced' env LAYER_CHIP="$1" LAYER_OPTIONS="$2" LAYER_HOLLOW=1 "$bin/test-units" variants
     passes_tests env LAYER_CHIP="$1" LAYER_OPTIONS="$2" LAYER_UNITS=2 RUST_TEST_THREADS=1 "$tests" "${@:3}"
 }
 
