@@ -1,7 +1,6 @@
 // A work-group takes a few tiles of channels, rows and columns. It walks down each strip of a tile, one vector wide,
 // with the totals of ROWS outputs in registers, so that a pixel is converted once for all of them.
 
-#define ROWS 4
 #define EACH_ROW UNROLL for (int r = 0; r < ROWS; r++)
 #define WITH_BUFFERS xs, ws, ys, WITH_FUSED_BUFFERS
 
@@ -95,12 +94,20 @@ INLINE bool is_readable(WindowArgs args, const Strip *strip, long top, long bott
            strip->at + max(first, last) + max(across, 0L) + (W - 1) * LANE_PIXELS < args.readable[1];
 }
 
+// Strips touch memory in an order that no processor foresees, so each step asks for its share of the next tile.
+INLINE void fetch_ahead(global const Element *xs, global uchar *ys, WindowArgs args, long2 *ahead) {
+    NO_UNROLL for (long i = 0; BUILTINS && i < args.share[0]; i += 64 / BYTES(X_TYPE)) PREFETCH(xs + ahead->x + i);
+    NO_UNROLL for (long i = 0; BUILTINS && i < args.share[1]; i += 64 / BYTES(Y_TYPE)) PREFETCH(ys + (ahead->y + i) * BYTES(Y_TYPE));
+    *ahead += (long2)(args.share[0], args.share[1]);
+}
+
 INLINE void walk_strip(WINDOW_BUFFERS, WindowArgs args, const WindowArgs *given, const Channel *channel, const Strip *strip,
-                       Range rows) {
+                       Range rows, long2 *ahead) {
     long height = (ROWS - 1L) * args.down.stride + (args.down.taps - 1) * args.down.dilation;
     bool is_all_readable = is_readable(args, strip, CORNER(args.down, rows.lo), CORNER(args.down, rows.hi - 1) + height);
     long out = AT(args.y, channel->n, channel->number, rows.lo, strip->column);
     for (int row = rows.lo; row < rows.hi; row += ROWS) {
+        fetch_ahead(xs, ys, args, ahead);
         int top = CORNER(args.down, row), count = min(rows.hi - row, (long)ROWS);
         if (!args.is_small || !(is_all_readable || is_readable(args, strip, top, top + height))) {
             NO_UNROLL for (int r = 0; r < count; r++, out += args.y.steps[2])
@@ -148,9 +155,8 @@ KERNEL windows(WINDOW_BUFFERS, WindowArgs args) {
         if (channel.n >= args.images) return;
 
         int channel_step = args.lanes_on_channels ? W : 1, column_step = args.lanes_on_channels ? 1 : W;
-        // A strip touches memory in an order that no processor foresees, so each asks for its share of the next tile.
-        long x_ahead = AT(args.x, channel.n, channels.lo, CORNER(args.down, rows.lo), CORNER(args.across, columns.lo)) + args.ahead[0];
-        long y_ahead = AT(args.y, channel.n, channels.lo, rows.lo, columns.lo) + args.ahead[1];
+        long2 ahead = (long2)(AT(args.x, channel.n, channels.lo, CORNER(args.down, rows.lo), CORNER(args.across, columns.lo)),
+                              AT(args.y, channel.n, channels.lo, rows.lo, columns.lo)) + (long2)(args.ahead[0], args.ahead[1]);
         for (long c = channels.lo; c < channels.hi; c += channel_step) {
             channel.number = args.lanes_on_channels ? first_lane(args, c, channels) : c;
             channel.count = args.lanes_on_channels ? lanes_for(channels.hi - channel.number) : W;
@@ -163,11 +169,6 @@ KERNEL windows(WINDOW_BUFFERS, WindowArgs args) {
                         load_fused(ws, args.weights.ty, AT(args.weights, 0, channel.number, i, j), LANE_WEIGHTS, channel.count);
 
             for (long column = columns.lo; column < columns.hi; column += column_step) {
-                NO_UNROLL for (long i = 0; BUILTINS && i < args.share[0]; i += 64 / BYTES(X_TYPE)) PREFETCH(xs + x_ahead + i);
-                NO_UNROLL for (long i = 0; BUILTINS && i < args.share[1]; i += 64 / BYTES(Y_TYPE))
-                    PREFETCH(ys + (y_ahead + i) * BYTES(Y_TYPE));
-                x_ahead += args.share[0], y_ahead += args.share[1];
-
                 strip.column = args.lanes_on_channels ? column : first_lane(args, column, columns);
                 strip.count = args.lanes_on_channels ? channel.count : lanes_for(columns.hi - strip.column);
                 int left = CORNER(args.across, strip.column);
@@ -181,7 +182,7 @@ KERNEL windows(WINDOW_BUFFERS, WindowArgs args) {
                     strip.whole_columns |= (ulong)(strip.count == W && (live.s0 & live.sf)) << j;
                 }
                 strip.columns_inside = CONVERT(float, inside);
-                walk_strip(WITH_BUFFERS, args, &given, &channel, &strip, rows);
+                walk_strip(WITH_BUFFERS, args, &given, &channel, &strip, rows, &ahead);
             }
         }
     }

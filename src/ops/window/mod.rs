@@ -26,10 +26,12 @@ static SOURCE: Source = Source {
 
 /// A processor keeps a vector for each tap of a window this small.
 pub const SMALL_WINDOW: i64 = 64;
-/// The pixels in a processor's tile. Those of one plane stay in the first-level cache with the next tile's. With lanes
+/// The pixels in a processor's tile. Those of one plane stay in the first-level cache. With lanes
 /// on channels they stay in the second, since each vector of weights has to serve many pixels.
-const PLANE_TILE: i64 = 3 << 10;
+const PLANE_TILE: i64 = 12 << 10;
 const CHANNELS_TILE: i64 = 48 << 10;
+/// The outputs of a strip whose totals a processor keeps in registers.
+const ROWS: i64 = 4;
 /// The fewest pixels that are worth a work-group of their own.
 const GRAIN: i64 = 32 << 10;
 
@@ -68,7 +70,7 @@ kernel_struct! {
         tile: [i64; 3],
         tiles: [i64; 3],
         turns: i64,
-        /// For x and y: how far on the next tile starts, and how much of it each strip asks for.
+        /// For x and y: how far on the next tile starts, and how much of it each step down a strip asks for.
         ahead: [i64; 2],
         share: [i64; 2],
         lanes_on_channels: i32,
@@ -121,7 +123,9 @@ impl Windows {
         let Self { kind, conv, x, weights, fusion, y } = self;
         let kernel = call.kernel(|_| {
             let types = [("X_TYPE", x.ty().into()), ("Y_TYPE", y.ty().into()), ("SMALL_WINDOW", SMALL_WINDOW.into())];
-            Kind::ALL.iter().fold(SOURCE.with(&types), |program, &each| program.and(each.name(), each == kind))
+            Kind::ALL
+                .iter()
+                .fold(SOURCE.with(&types).and("ROWS", ROWS), |program, &each| program.and(each.name(), each == kind))
         })?;
         let ([down, across], lane_axis) = (conv.axes(), if lanes_on_channels { 1 } else { 3 });
         let lane_pixels = x.strides()[lane_axis] * if lanes_on_channels { 1 } else { across.stride() };
@@ -175,13 +179,13 @@ impl Windows {
         if args.lanes_on_channels == 1 {
             let outputs = (CHANNELS_TILE / per_output).min(fair_share);
             let deep = evenly(channels, 64 * lanes, lanes);
-            let high = evenly(rows, outputs / deep, 4);
+            let high = evenly(rows, outputs / deep, ROWS);
             args.tile = [deep, high, evenly(columns, outputs / (deep * high), 1)];
             (axis, strips) = (3, div_ceil(deep, lanes) * args.tile[2]);
         } else {
             let outputs = PLANE_TILE / per_output;
             let wide = evenly(columns, 32 * lanes, lanes);
-            let high = evenly(rows, outputs / wide, 4);
+            let high = evenly(rows, outputs / wide, ROWS);
             args.tile = [if high == rows { evenly(channels, outputs / (high * wide), 1) } else { 1 }, high, wide];
             (axis, strips) = (if high == rows { 1 } else { 2 }, args.tile[0] * div_ceil(wide, lanes));
         }
@@ -189,7 +193,8 @@ impl Windows {
         let stride = [1, args.down.stride(), args.across.stride()][axis - 1];
         args.ahead = [self.x.strides()[axis] * stride, self.y.strides()[axis]].map(|step| step * args.tile[axis - 1]);
         let most = [outputs * per_output.min(4), outputs];
-        args.share = [0, 1].map(|each| div_ceil(args.ahead[each].clamp(0, 2 * most[each]), strips));
+        args.share = [0, 1]
+            .map(|each| div_ceil(args.ahead[each].clamp(0, 2 * most[each]), strips * div_ceil(args.tile[1], ROWS)));
         args.turns = (GRAIN / (outputs * per_output)).max(self.y.len() / outputs / (32 * cores)).max(1);
     }
 }
