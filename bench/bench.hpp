@@ -98,7 +98,7 @@ Work empty_launch(Machine &machine);
 double median_seconds(Machine &machine, const Work &work);
 double peak_flops(Machine &machine);
 // `cublas_gflops` is the rate of its float GEMM on this device, or 0.
-void print_targets(Machine &machine, double cublas_gflops);
+void print_targets(Machine &machine, double float_gflops, double half_gflops);
 
 void check(int status, const char *what);
 std::string format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));

@@ -4,7 +4,7 @@
 //     bench tuned [PATTERN]        the same, with CLBlast's axpy tuned
 //     bench alone [PATTERN]        the same, without CLBlast and OpenBLAS, which take most of the time
 //     bench sweep SEED [PATTERN]   seeded random shapes, worst gap first, also with CLBlast tuned
-//     bench targets [GFLOPS]       the targets for a GPU, given the rate of cuBLAS's float GEMM
+//     bench targets [FLOAT HALF]   the targets for a GPU, given the GFLOP/s of cuBLAS's two GEMMs
 //
 // PATTERN is a regular expression that the start of "routine shape" has to match.
 
@@ -75,7 +75,8 @@ int main(int argc, char **argv) {
     Machine d;
     if (alone) d.clblast = d.stand_in = d.openblas = nullptr;
     print_device(d);
-    if (argc > 1 && std::string(argv[1]) == "targets") return print_targets(d, argc > 2 ? std::atof(argv[2]) : 0), 0;
+    if (argc > 1 && std::string(argv[1]) == "targets")
+        return print_targets(d, argc > 2 ? std::atof(argv[2]) : 0, argc > 3 ? std::atof(argv[3]) : 0), 0;
     if (d.clblast && (sweep || tuned) && d.is_cpu) tune_clblast(d);
     print_heading(d);
     std::vector<Routine> routines = vector_routines();

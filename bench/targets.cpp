@@ -6,7 +6,7 @@
 
 namespace {
 
-constexpr double OF_COPY = 0.90, OF_CUBLAS = 0.75;
+constexpr double OF_COPY = 0.90, OF_CUBLAS = 0.75, OF_TENSOR_CORES = 0.50;
 
 // The time of one call among several in a row, so that a GPU's launch latency does not count.
 double seconds_each(Machine &d, const Work &work) {
@@ -25,12 +25,12 @@ Case case_of(Machine &d, const std::string &name, const Shape &shape) {
 }
 
 // `reference` is a rate in the same unit, or 0 if there is none.
-void print_row(Machine &d, const std::string &name, const Shape &shape, double reference) {
+void print_row(Machine &d, const std::string &name, const Shape &shape, double reference, double target = OF_COPY) {
     const Case c = case_of(d, name, shape);
     const bool is_product = name == "gemm";
     if (c.prepare) c.prepare();
     const double seconds = seconds_each(d, [&] { check(c.ours(), name.c_str()); });
-    const double rate = (is_product ? c.flops : c.bytes()) / seconds * 1e-9, target = is_product ? OF_CUBLAS : OF_COPY;
+    const double rate = (is_product ? c.flops : c.bytes()) / seconds * 1e-9;
     const std::string share = reference ? format("%.0f%%", 100 * rate / reference) : "";
     const char *verdict = !reference ? "no cuBLAS to compare with" : rate >= target * reference ? "met" : "MISSED";
     std::printf("| %-13s | %-20s | %9.1f %-7s | %5s | %.0f%% of %-6s | %s |\n", name.c_str(), c.shape.c_str(), rate,
@@ -40,7 +40,7 @@ void print_row(Machine &d, const std::string &name, const Shape &shape, double r
 
 }  // namespace
 
-void print_targets(Machine &d, double cublas_gflops) {
+void print_targets(Machine &d, double float_gflops, double half_gflops) {
     // Far more than any GPU's cache holds.
     const size_t n = size_t{1} << 27;
     d.refill(n);
@@ -55,7 +55,9 @@ void print_targets(Machine &d, double cublas_gflops) {
     for (bool transposed : {false, true})
         print_row(d, "gemv", {.m = 8192, .n = 16384, .trans_a = transposed}, bandwidth);
     // bench/cublas.py times the same shape.
-    print_row(d, "gemm", {4096, 4096, 4096}, cublas_gflops);
+    const bool has_tensor_cores = std::string(halfcl_describe(d.handle)).find("matrix unit: sm_") != std::string::npos;
+    if (has_tensor_cores) print_row(d, "gemm", {4096, 4096, 4096}, half_gflops, OF_TENSOR_CORES);
+    else print_row(d, "gemm", {4096, 4096, 4096}, float_gflops, OF_CUBLAS);
     // Last, because they leave floats where the others expect halves.
     for (const char *name : {"cast to float", "cast to half"}) print_row(d, name, {.n = n / 2}, bandwidth);
 }
