@@ -1,32 +1,21 @@
 // What the tensor kernels share. Up to four operands have their places, and their steps, in the lanes of a long4.
 //
 // Each profile's file defines
+//     ADVANCE       moves `at` to where the body of `loops` is in its `number`-th run
 //     EACH_TASK     a loop over the numbers of a team's tasks, which on a GPU may pass the last one
 //     NEXT_TASK     leaves one
 //     TEAM, MEMBER  the items in a team, and this one's number in it
 //     ACROSS_TEAM   combines a value of each item, and gives the result to all
 //     HELD          how many vectors an item takes at a time; EACH_HELD gives a macro the number of each
+//     LOOSE         how many elements it takes at a time if they are not in whole words
 //     IS_QUICK      whether an operand's vectors are whole words, or repeat one element
 //     LOAD_QUICK, STORE_QUICK  move such a vector
-//     FETCH         asks for HELD vectors ahead of their use
+//     FETCH         asks for HELD vectors ahead of their use, and FETCH_AHEAD for as many of those that follow
 
 #define FOUR(array) ((long4)(array[0], array[1], array[2], array[3]))
 
-// Moves `at` to where the body of `loops` is in its `number`-th run.
-#define ADVANCE(at, loops, number)                                                                             \
-    do {                                                                                                       \
-        long rest_ = number;                                                                                   \
-        ALONG(at, loops, 0) ALONG(at, loops, 1) ALONG(at, loops, 2) ALONG(at, loops, 3)                        \
-        ALONG(at, loops, 4) ALONG(at, loops, 5) ALONG(at, loops, 6) ALONG(at, loops, 7)                        \
-    } while (0)
-#define ALONG(at, loops, depth)                                                                                \
-    if (depth < loops.rank)                                                                                    \
-        at += (depth + 1 < loops.rank ? take_digit(&rest_, loops.sizes[depth]) : rest_) * FOUR(loops.strides[depth]);
-
-// Element i onwards of an operand whose element 0 is at `at`.
-#define READ(type, buffer, at, inc, i, count, is_quick)                                                        \
-    (is_quick ? (inc ? LOAD_QUICK(type)(buffer + at + (i)) : (VECTOR(BITS(type)))buffer[at])                   \
-              : LOAD(type)(buffer, at + (i) * inc, inc, count))
+// How far the operands move along loop `depth`, whose digit is taken off the number `rest`.
+#define STEP_OF(loops, depth, rest) (depth + 1 < loops.rank ? take_digit(&rest, loops.sizes[depth]) : rest) * FOUR(loops.strides[depth])
 
 // The most vectors that are added up one after another. In two alternating sums they lose less than 2^-17.
 #define CHAIN 256
@@ -36,12 +25,23 @@
 
 INLINE floats first_lanes(floats x, int count) { return count < W ? (LANES < count ? x : 0.0f) : x; }
 
+#define ADDED(a, b) ((a) + (b))
 // It may drop a NaN.
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 
-// Leaves the best of all lanes in the first, by a macro such as LARGER.
-#define FOLD(v, better) UNROLL for (int left_ = W; left_ > 1; left_ /= 2) v = better(TWICE(v.even), TWICE(v.odd))
-#define TWICE(half_vector) (floats)(half_vector, half_vector)
+// Sets `result` to all lanes of a vector of `type`, combined by a macro such as LARGER.
+#define FOLD(type, result, v, combine)                                                                         \
+    do {                                                                                                       \
+        type##8 eight_ = EIGHT_OF(v, combine);                                                                 \
+        type##4 four_ = combine(eight_.lo, eight_.hi);                                                         \
+        type##2 two_ = combine(four_.lo, four_.hi);                                                            \
+        result = combine(two_.lo, two_.hi);                                                                    \
+    } while (0)
+#if W == 16
+#define EIGHT_OF(v, combine) combine((v).lo, (v).hi)
+#else
+#define EIGHT_OF(v, combine) (v)
+#endif
 
 // e^x for x below 80, within 2^-22 + |x| 2^-23 of itself, and 0 from -88 down. It passes a NaN on.
 INLINE floats exponential(floats x) {

@@ -1,5 +1,14 @@
 // A GPU's team is neighbouring items, which are on neighbouring words. See teams.cl.
 
+// Written out, so that every index is a constant.
+#define ADVANCE(at, loops, number)                                                                             \
+    do {                                                                                                       \
+        long rest_ = number;                                                                                   \
+        ALONG(at, loops, 0) ALONG(at, loops, 1) ALONG(at, loops, 2) ALONG(at, loops, 3)                        \
+        ALONG(at, loops, 4) ALONG(at, loops, 5) ALONG(at, loops, 6) ALONG(at, loops, 7)                        \
+    } while (0)
+#define ALONG(at, loops, depth) if (depth < loops.rank) at += STEP_OF(loops, depth, rest_);
+
 #define TEAM(args) args.teams.size
 #define MEMBER(args) (ITEM & (TEAM(args) - 1))
 #define EACH_TASK(task, args) const long task = GROUP_NUMBER(args) * args.teams.share + (uint)ITEM / TEAM(args);
@@ -18,6 +27,8 @@
 
 #define HELD 4
 #define EACH_HELD(f) f(0), f(1), f(2), f(3)
+// Neighbouring items then read neighbouring elements.
+#define LOOSE 1
 #define AHEAD 0
 
 #define IS_QUICK(type, at, inc) (inc == 0 || (inc == 1 && is_aligned(at, BYTES(type))))
@@ -25,3 +36,4 @@
 #define STORE_QUICK(type, v, p, streams) STORE_ALIGNED(type)(v, p)
 #define CAN_STREAM(p) false
 #define FETCH(type, p)
+#define FETCH_AHEAD(type, p)

@@ -167,7 +167,9 @@ fn tensors(call: &mut Call, operands: Operands) -> Result<()> {
     tensor::axpby(call, [x; 3], y)?;
     tensor::gather(call, 0, x, operands.region(Type::U32, false).dense(&[SIDE])?, y)?;
     [None, Some(x)].into_iter().try_for_each(|mask| rows::softmax(call, 1, 1.0, x, mask, y))?;
-    rows::normalize(call, (Norm::Layer, 2, 1.0), x, [None; 2], y)?;
+    for affine in [[None, None], [Some(x), None], [None, Some(x)], [Some(x); 2]] {
+        rows::normalize(call, (Norm::Layer, 2, 1.0), x, affine, y)?;
+    }
     for shape in [[1, 1], [1, SIDE], [SIDE, 1]] {
         let results = operands.region(Type::F32, true).dense(&shape)?;
         Statistic::ALL.iter().try_for_each(|&statistic| reduce::tensor::reduce(call, statistic, x, results))?;

@@ -1,8 +1,19 @@
 // Conversion between types. Doubles are handled as bits, so no device needs cl_khr_fp64.
 
+// Sets `result` to f(x, mode). A GPU takes the lanes in turn, since all at once would need a hundred registers.
+#if CPU
+#define LANE_BY_LANE(result, f, x, mode) result = f(x, mode)
+#else
+#define LANE_BY_LANE(result, f, x, mode)                                                                       \
+    NO_UNROLL for (int j = 0; j < W; j++, x = NEXT_LANES(x)) result.s0 = f(x, mode).s0, result = NEXT_LANES(result)
+#endif
+
 // The directed modes stay in integers: they must see float subnormals, which some devices flush.
 INLINE halves to_half(words bits, int mode) {
-    return mode == 0 ? narrow(AS(float, bits)) : narrow_exactly(bits, mode);
+    if (mode == 0) return narrow(AS(float, bits));
+    halves h = 0;
+    LANE_BY_LANE(h, narrow_exactly, bits, mode);
+    return h;
 }
 
 // The float is a widened half: never subnormal, quiet if a NaN, and with a fraction that fits in a double's upper word.
@@ -16,24 +27,33 @@ INLINE VECTOR(ulong) to_double(words bits) {
 #define IS_SIGNED(type) (type == I8 || type == I32 || type == I64)
 
 #if OP_CAST && IS_INTEGER(X_TYPE) && Z_TYPE == F16
-// All integers from 2^17 on give the same half, and those below are exact in float.
+// Bytes are exact in half. All integers from 2^17 on give the same half, and those below are exact in float.
 INLINE halves from_integer(X_bits x, int mode) {
-    X_bits negative = IS_SIGNED(X_TYPE) ? -(x >> (X_element)(8 * sizeof(X_element) - 1)) : (X_bits)0;
-    X_bits size = min((x ^ negative) - negative, (X_bits)(sizeof(X_element) == 1 ? 0xff : 1 << 17));
-    return to_half(AS(uint, CONVERT(float, CONVERT(int, size))) | CONVERT(uint, negative) << 31, mode);
+#if BYTES(X_TYPE) == 1
+    return narrow(X_TYPE == I8 ? CONVERT(float, AS(char, x)) : CONVERT(float, x));
+#else
+    words low = CONVERT(uint, x), high = CONVERT(uint, x >> 8 * (sizeof(X_element) - 4));
+    words negative = IS_SIGNED(X_TYPE) ? AS(uint, AS(int, high) >> 31) : (words)0, size = min(low ^ negative, (words)(1 << 17));
+    if (sizeof(X_element) == 8) size = high == negative ? size : 1 << 17;
+    return to_half(AS(uint, CONVERT(float, AS(int, size - negative))) | negative << 31, mode);
+#endif
 }
 #elif OP_CAST && X_TYPE == F16 && IS_INTEGER(Z_TYPE)
-// Saturates, and gives 0 for a NaN. Only finite halves are converted, so nothing traps.
-INLINE Z_bits to_integer(halves h, int mode) {
-    floats x = widen((h & (ushort)0x7c00) == (ushort)0x7c00 ? (halves)0 : h);
-    ints whole = CONVERT(int, x);
-    floats rest = x - CONVERT(float, whole);
-    // The least rest that moves the integer up, and down.
-    floats never = 1.0f, any = 0x1p-24f, nearest = (whole & 1) != 0 ? 0.5f : (floats)0x1.001p-1f;
-    floats up = mode == 2 ? any : mode == 1 || mode == 3 ? never : nearest;
-    floats down = mode == 3 ? any : mode == 1 || mode == 2 ? never : nearest;
-    whole += (rest <= -down) - (rest >= up);
+// Gives 0 for a half that is not finite. It stays in integers, so nothing traps.
+INLINE ints whole_number(halves h, int mode) {
+    words bits = CONVERT(uint, h), exponent = bits >> 10 & 31u, negative = -(bits >> 15), none = 0, one = 1;
+    // The size is `scaled` 2^-dropped. Of a subnormal it only matters whether it is 0.
+    words scaled = ((bits & 0x3ffu) | min(exponent, one) << 10) << 5, dropped = 30u - min(exponent, none + 30u);
+    words lost = (one << dropped) - 1u, nearest = (lost + (scaled >> dropped & 1u)) >> 1;
+    words carry = mode == 1 ? none : mode == 2 ? lost & ~negative : mode == 3 ? lost & negative : nearest;
+    return exponent == 31u ? 0 : AS(int, ((scaled + carry) >> dropped ^ negative) - negative);
+}
 
+// Saturates, and gives 0 for a NaN.
+INLINE Z_bits to_integer(halves h, int mode) {
+    ints whole = 0;
+    halves turning = h;
+    LANE_BY_LANE(whole, whole_number, turning, mode);
     const Z_element most = (Z_element)-1 >> IS_SIGNED(Z_TYPE), least = ~most;
     if (!IS_SIGNED(Z_TYPE)) whole = max(whole, (ints)0);
     if (sizeof most == 1) whole = clamp(whole, (ints)(char)least, (ints)most);

@@ -25,26 +25,25 @@ INLINE Z_bits result(X_bits x, Y_bits y, Z_bits z, W_bits w, CONSTANTS) { return
 #endif
 
 // An item's next HELD vectors of an operand, `step` apart. All are asked for before any is used.
-#define HOLD(type, held, buffer, at, inc, repeated, ahead)                                                     \
+#define HOLD(type, held, buffer, at, inc, repeated)                                                            \
     VECTOR(BITS(type)) held[HELD];                                                                             \
-    if (inc) {                                                                                                 \
-        FETCH(type, buffer + at + i + ahead);                                                                  \
-        UNROLL for (int j = 0; j < HELD; j++) held[j] = LOAD_QUICK(type)(buffer + at + i + j * step);          \
-    } else {                                                                                                   \
-        UNROLL for (int j = 0; j < HELD; j++) held[j] = repeated;                                              \
-    }
+    if (inc) UNROLL for (int j = 0; j < HELD; j++) held[j] = LOAD_QUICK(type)(buffer + at + i + j * step);     \
+    else UNROLL for (int j = 0; j < HELD; j++) held[j] = repeated
 
-// Takes whole vectors from element i on, and returns where it stopped.
+// Takes whole vectors from element i on, and returns where it stopped. A gather's next entry is `x_ahead` further on.
 INLINE int walk_quickly(OPERANDS, int i, int step, int n, long x_ahead, bool streams, CONSTANTS) {
     X_element x0 = inc.x ? 0 : xs[at.x];
     Y_element y0 = inc.y || !HAS_Y ? 0 : ys[at.y];
     W_element w0 = inc.w || !HAS_W ? 0 : ws[at.w];
     NO_UNROLL for (; i + (HELD - 1) * step + W <= n; i += HELD * step) {
-        HOLD(X_TYPE, x, xs, at.x, inc.x, x0, x_ahead)
-        HOLD(Y_TYPE, y, ys, at.y, HAS_Y && inc.y, y0, AHEAD)
-        HOLD(Z_TYPE, z, zs, at.z, READS_Z, 0, AHEAD)
-        HOLD(W_TYPE, w, ws, at.w, HAS_W && inc.w, w0, AHEAD)
-        if (!READS_Z && !streams) FETCH(Z_TYPE, zs + at.z + i + AHEAD);
+        if (GATHERS) FETCH(X_TYPE, xs + at.x + i + x_ahead);
+        else FETCH_AHEAD(X_TYPE, xs + at.x + i);
+        if (HAS_Y && inc.y) FETCH(Y_TYPE, ys + at.y + i + AHEAD);
+        if (READS_Z || !streams) FETCH_AHEAD(Z_TYPE, zs + at.z + i);
+        HOLD(X_TYPE, x, xs, at.x, inc.x, x0);
+        HOLD(Y_TYPE, y, ys, at.y, HAS_Y && inc.y, y0);
+        HOLD(Z_TYPE, z, zs, at.z, READS_Z, 0);
+        HOLD(W_TYPE, w, ws, at.w, HAS_W && inc.w, w0);
 #define PUT(j) STORE_QUICK(Z_TYPE, result(x[j], y[j], z[j], w[j], WITH_CONSTANTS), zs + at.z + i + j * step, streams)
         EACH_HELD(PUT);
     }
@@ -57,6 +56,8 @@ INLINE void walk_line(OPERANDS, int i, int step, int n, long x_ahead, bool strea
     // With a scalar, or one to a line, a processor does whatever depends on it only once.
     if (CPU && HAS_Y && is_quick && inc.x == 1 && (inc.y | inc.w) == 0)
         i = walk_quickly(xs, ys, zs, ws, at, (long4)(1, 0, 1, 0), i, step, n, x_ahead, streams, WITH_CONSTANTS);
+    else if (CPU && is_quick && inc.x == 1 && inc.y == HAS_Y && !HAS_W)
+        i = walk_quickly(xs, ys, zs, ws, at, (long4)1, i, step, n, x_ahead, streams, WITH_CONSTANTS);
     else if (is_quick) i = walk_quickly(WITH_OPERANDS, i, step, n, x_ahead, streams, WITH_CONSTANTS);
     NO_UNROLL for (; i < n; i += step) {
         int count = min(n - i, W);

@@ -14,6 +14,8 @@ static SOURCE: Source = Source {
     files: &[
         MATRIX_CL,
         MATRIX_CPU_CL,
+        TEAMS_CPU_CL,
+        TEAMS_GPU_CL,
         TEAMS_CL,
         cl_file!("ops/map/permute_cpu.cl" for Cpu),
         cl_file!("ops/map/permute_gpu.cl" for Gpu),

@@ -1,6 +1,13 @@
 // A task is a slice of one row, or with ACROSS of a strip of up to STRIP vectors of rows. See partials.cl.
 
-#define EACH_VECTOR_OF_STRIP NO_UNROLL for (int v = 0; v < STRIP && v * W < width; v++)
+#if STRIP > 1
+#define EACH_VECTOR_BELOW(rows) NO_UNROLL for (int v = 0; v * W < rows; v++)
+#else
+// Mesa keeps a loop of one turn, and with it the arrays in private memory.
+enum { v = 0 };
+#define EACH_VECTOR_BELOW(rows) if (rows > 0)
+#endif
+#define EACH_VECTOR_OF_STRIP EACH_VECTOR_BELOW(width)
 #define ROWS_IN(v) min(width - v * W, W)
 
 // Four loads are in flight: on a processor each is a stream of its own.
@@ -14,10 +21,11 @@ INLINE void walk_chains(Partial totals[STRIP], global const X_element *xs, long 
     EACH_VECTOR_OF_STRIP open(chains[v]);
     int quick = row_inc == 1 && IS_QUICK(X_TYPE, (at | inc), 1) ? width / W : 0, done = n / TOGETHER * TOGETHER;
     NO_UNROLL for (int step = 0; step < done; step += TOGETHER)
-        NO_UNROLL for (int v = 0; v < STRIP && v < quick; v++) {
+        EACH_VECTOR_BELOW(quick * W) {
             X_bits x[TOGETHER];
             UNROLL for (int j = 0; j < TOGETHER; j++) {
-                if (v % HELD == 0) FETCH(X_TYPE, xs + at + (step + j + TOGETHER) * inc + v * W);
+                if (v % HELD == 0 && inc == width) FETCH_AHEAD(X_TYPE, xs + at + (step + j) * inc + v * W);
+                else if (v % HELD == 0) FETCH(X_TYPE, xs + at + (step + j + TOGETHER) * inc + v * W);
                 x[j] = LOAD_QUICK(X_TYPE)(xs + at + (step + j) * inc + v * W);
             }
             UNROLL for (int j = 0; j < TOGETHER; j++) absorb(chains[v], x[j], step + j, W, statistic);
@@ -36,19 +44,18 @@ INLINE void walk_chains(Partial totals[STRIP], global const X_element *xs, long 
     Lanes chain[2];
     open(chain);
     int i = member * W, spacing = team * W, step = 0;
-    if (i >= n) return;
     if (inc == 1 && IS_QUICK(X_TYPE, at, 1))
         NO_UNROLL for (; i + (TOGETHER - 1) * spacing + W <= n; i += TOGETHER * spacing, step += TOGETHER) {
             X_bits x[TOGETHER];
             UNROLL for (int j = 0; j < TOGETHER; j++) {
-                if (j % HELD == 0) FETCH(X_TYPE, xs + at + i + j * spacing + 2 * AHEAD);
+                if (j % HELD == 0) FETCH_AHEAD(X_TYPE, xs + at + i + j * spacing);
                 x[j] = LOAD_QUICK(X_TYPE)(xs + at + i + j * spacing);
             }
             UNROLL for (int j = 0; j < TOGETHER; j++) absorb(chain, x[j], step + j, W, statistic);
         }
     NO_UNROLL for (; i < n; i += spacing, step++)
         absorb(chain, LOAD(X_TYPE)(xs, at + i * inc, inc, min(n - i, W)), step, min(n - i, W), statistic);
-    totals[0] = join(totals[0], close(chain, first + member * W, spacing));
+    if (member * W < n) totals[0] = join(totals[0], close(chain, first + member * W, spacing));
 }
 #define REACH(team) (CHAIN * W * team)
 #endif

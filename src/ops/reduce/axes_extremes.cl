@@ -32,14 +32,12 @@ INLINE void absorb(Lanes chain[2], X_bits bits, int step, int count, int statist
     chain[0] = LARGER(key, chain[0]);
 }
 
-#define FOLD_INTS(v, better) UNROLL for (int left = W; left > 1; left /= 2) v = better((ints)(v.even, v.even), (ints)(v.odd, v.odd))
-
 INLINE Partial close(Lanes chain[2], long first, int spacing) {
     ints best = CONVERT(int, chain[0]), earliness = -CONVERT(int, chain[1]) * spacing;
 #if !ACROSS
-    FOLD_INTS(best, LARGER);
-    earliness = CONVERT(int, chain[0]) == best.s0 ? earliness - LANES : INT_MIN;
-    FOLD_INTS(earliness, LARGER);
+    FOLD(int, best, best, LARGER);
+    earliness = CONVERT(int, chain[0]) == best ? earliness - LANES : INT_MIN;
+    FOLD(int, earliness, earliness, LARGER);
 #endif
     Partial key = ROWS_CONVERT(ulong, ROWS_AS(uint, OF_ROWS(best)) ^ SIGN) << (64 - KEY_BITS);
     return key | ((LAST_POSITION - first + ROWS_CONVERT(ulong, OF_ROWS(earliness))) & LAST_POSITION);
@@ -49,10 +47,10 @@ INLINE Partial join(Partial a, Partial b) { return LARGER(a, b); }
 
 INLINE void report(Partial best, long len, int statistic, RESULTS) {
     VECTOR(ulong) position = ~best & LAST_POSITION;
-    if (is_index(statistic) && BYTES(type) == 8) return store_ulong(position, (global ulong *)ys, at, inc, count);
-    if (is_index(statistic)) return store_uint(CONVERT(uint, position), (global uint *)ys, at, inc, count);
+    if (is_index(statistic) && BYTES(type) == 8) return STORE_ROWS(ulong, position, ys);
+    if (is_index(statistic)) return STORE_ROWS(uint, CONVERT(uint, position), ys);
     Lanes key = AS(KEY, CONVERT(BITS(X_TYPE), (VECTOR(ulong))(best >> (64 - KEY_BITS))) ^ (X_element)SIGN);
     // A negative key is the complement of the size.
     X_bits bits = AS(BITS(X_TYPE), key ^ (key >> (KEY)(KEY_BITS - 1) & (KEY)(SIGN - 1))) ^ turned_by(statistic);
-    store_floats(FLOATS_OF(X_TYPE)(bits), WITH_RESULTS);
+    store_values(FLOATS_OF(X_TYPE)(bits), WITH_RESULTS);
 }

@@ -20,10 +20,11 @@ INLINE void absorb(Lanes chain[2], X_bits bits, int step, int count, int statist
 
 INLINE Partial close(Lanes chain[2], long first, int spacing) {
     if (ACROSS) return pair_of(OF_ROWS(chain[0]), OF_ROWS(chain[1]));
-    floats peak = chain[0];
-    FOLD(peak, LARGER);
-    merge(chain, peak.s0, 0.0f);
-    return pair_of(peak.s0, add_lanes(chain[1]));
+    float peak, sum;
+    FOLD(float, peak, chain[0], LARGER);
+    merge(chain, peak, 0.0f);
+    FOLD(float, sum, chain[1], ADDED);
+    return pair_of(peak, sum);
 }
 
 INLINE Partial join(Partial a, Partial b) {
@@ -34,5 +35,5 @@ INLINE Partial join(Partial a, Partial b) {
 }
 
 INLINE void report(Partial total, long len, int statistic, RESULTS) {
-    store_floats(upper_of(total) + log(lower_of(total)), WITH_RESULTS);
+    store_values(upper_of(total) + log(lower_of(total)), WITH_RESULTS);
 }

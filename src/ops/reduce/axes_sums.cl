@@ -14,7 +14,9 @@ INLINE void absorb(Lanes chain[2], X_bits bits, int step, int count, int statist
 
 INLINE Partial close(Lanes chain[2], long first, int spacing) {
     floats sums = chain[0] + chain[1];
-    return pair_of(ACROSS ? OF_ROWS(sums) : add_lanes(sums), 0.0f);
+    Reals sum = OF_ROWS(sums);
+    if (!ACROSS) FOLD(float, sum, sums, ADDED);
+    return pair_of(sum, 0.0f);
 }
 
 INLINE Partial join(Partial a, Partial b) {
@@ -24,8 +26,8 @@ INLINE Partial join(Partial a, Partial b) {
 
 INLINE void report(Partial total, long len, int statistic, RESULTS) {
     Reals sum = upper_of(total) + lower_of(total);
-    // Neither raises an exception where it is not wanted, in case a compiler does it anyway.
-    if (statistic == MEAN) sum /= (float)(len + (statistic != MEAN));
+    // A compiler may do these where they are not wanted, and then they must raise no exception.
+    if (statistic == MEAN) sum = len > 0 ? sum / (float)max(len, 1L) : (Reals)NAN;
     if (statistic == L2) sum = sqrt(fabs(sum));
-    store_floats(sum, WITH_RESULTS);
+    store_values(sum, WITH_RESULTS);
 }

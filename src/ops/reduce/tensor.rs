@@ -34,7 +34,7 @@ const X: usize = 0;
 const Y: usize = 1;
 
 /// The vectors of rows that a processor takes side by side. Their chains fit in its first-level cache.
-const CPU_STRIP: i64 = 128;
+const CPU_STRIP: i64 = 256;
 /// An item merges a row's partials one after another.
 const MAX_SLICES: i64 = 256;
 

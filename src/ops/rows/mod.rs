@@ -5,7 +5,7 @@ use super::teams::*;
 use crate::device::{Call, File, Source, cl_file};
 use crate::error::Result;
 use crate::kernel_struct::{Shared, kernel_struct};
-use crate::view::{Nest, PerOperand, Region, Tensor, Type};
+use crate::view::{Nest, PerOperand, Tensor};
 
 const fn files(passes: File) -> [File; 6] {
     [TEAMS_CPU_CL, TEAMS_GPU_CL, TEAMS_CL, cl_file!("ops/rows/passes.cl"), passes, cl_file!("ops/rows/rows.cl")]
@@ -69,13 +69,7 @@ pub fn softmax(call: &mut Call, axis: usize, scale: f32, x: Tensor, mask: Option
 pub fn normalize(
     call: &mut Call, (kind, axes, epsilon): (Norm, u32, f32), x: Tensor, [gain, bias]: [Option<Tensor>; 2], y: Tensor,
 ) -> Result<()> {
-    // A gain of 1 and a bias of -0 change no bit, and spare three programs.
-    let memory = call.table("one and minus zero", || vec![0x3c00, 0x8000])?;
-    let neutral = |offset| {
-        let table = Region { name: "table", memory, ty: Type::F16, offset, buffer_bytes: 4, written: false };
-        table.dense(&[])?.broadcast_to(y.shape())
-    };
-    let inputs = [x, gain.map_or_else(|| neutral(0), Ok)?, bias.map_or_else(|| neutral(1), Ok)?].map(Some);
+    let inputs = [Some(x), gain, bias];
     // The first pass finds the mean.
     Rows { source: &NORMALIZE, axes, scalar: epsilon, first_pass: (kind == Norm::Rms).into(), inputs, z: y }.run(call)
 }

@@ -6,23 +6,27 @@
 #define BUSIEST_PASS 2
 #define KEPT 0
 
-// The mean is held as the first element and an offset from it, which loses nothing however far the row is from 0.
-#define ORIGIN s0
-#define OFFSET s1
+// The first pass adds distances from the first element, and the mean is held with what its rounding lost. So nothing
+// depends on how far the row is from 0.
+#define CENTRE s0
+#define REST s1
 #define INVERSE_DEVIATION s2
 
 INLINE float4 begin(float first) { return (float4)(first, 0.0f, 0.0f, 0.0f); }
 
+INLINE bool is_ordinary(float4 known) { return true; }
+
 INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quick, ROW) {
-    floats x = FLOATS_OF(X_TYPE)(READ_X) - known.ORIGIN;
-    if (pass == 0) return x;
-    x -= known.OFFSET;
-    if (pass == 1) return x * x;
-    return multiply_add(x * known.INVERSE_DEVIATION, FLOATS_OF(Y_TYPE)(READ_Y), FLOATS_OF(W_TYPE)(READ_W));
+    floats x = FLOATS_OF(X_TYPE)(READ_X) - known.CENTRE;
+    if (pass != LAST_PASS) return pass == 0 ? x : x * x;
+    x = multiply_add(x, known.INVERSE_DEVIATION, -(known.REST * known.INVERSE_DEVIATION));
+    floats gain = HAS_Y ? FLOATS_OF(Y_TYPE)(READ_Y) : 1.0f;
+    return HAS_W ? multiply_add(x, gain, FLOATS_OF(W_TYPE)(READ_W)) : x * gain;
 }
 
-INLINE float4 conclude(const int pass, float total, float weight, ROW) {
-    if (pass == 0) known.OFFSET = total * weight;
-    else known.INVERSE_DEVIATION = 1.0f / sqrt(total * weight + scalar);
+INLINE float4 conclude(const int pass, float total, float weight, float4 known, float scalar) {
+    float mean = total * weight, centre = known.CENTRE + mean;
+    if (pass == 0) return (float4)(centre, LOST(known.CENTRE, mean, centre), 0.0f, 0.0f);
+    known.INVERSE_DEVIATION = 1.0f / sqrt(fabs(mean - known.REST * known.REST) + scalar);
     return known;
 }

@@ -6,6 +6,7 @@
 //     BUSIEST_PASS the one with the most arithmetic
 //     KEPT         how many vectors a processor keeps from one pass to the next
 //     begin        what is known of a row at first, given the first element of x
+//     is_ordinary  whether that allows a row the quick path
 //     term         a pass's terms for `count` elements from i on, which in the last pass are the results
 //     conclude     what is known after a pass, given its total
 
@@ -19,9 +20,15 @@ typedef BITS(W_TYPE) W_element;
 #define INPUTS global const X_element *xs, global const Y_element *ys, global const W_element *ws, long4 at, long4 inc
 #define WITH_INPUTS xs, ys, ws, at, inc
 
-#define READ_X READ(X_TYPE, xs, at.x, inc.x, i, count, is_quick)
-#define READ_Y READ(Y_TYPE, ys, at.y, inc.y, i, count, is_quick)
-#define READ_W READ(W_TYPE, ws, at.w, inc.w, i, count, is_quick)
+#define HAS_Y (Y_TYPE != ABSENT)
+#define HAS_W (W_TYPE != ABSENT)
 
-#define ROW float4 known, float scalar, floats *kept
-#define WITH_ROW known, scalar, kept
+// With `is_quick`, every operand is in whole words and the row is ordinary.
+#define READ(type, buffer, at, inc) (is_quick ? LOAD_QUICK(type)(buffer + at + i) : LOAD(type)(buffer, at + i * inc, inc, count))
+#define READ_X READ(X_TYPE, xs, at.x, inc.x)
+#define READ_Y READ(Y_TYPE, ys, at.y, inc.y)
+#define READ_W READ(W_TYPE, ws, at.w, inc.w)
+
+// With `is_kept`, the elements at hand are among those that are kept.
+#define ROW float4 known, float scalar, floats *kept, const bool is_kept
+#define WITH_ROW known, scalar, kept, is_kept

@@ -14,29 +14,43 @@ INLINE floats visit(const int pass, floats chain, INPUTS, global Z_element *zs, 
     return chain;
 }
 
-// A pass over an item's vectors from element i to `end`, which are `step` apart.
-INLINE float walk_chain(const int pass, INPUTS, global Z_element *zs, long i, int step, long end, long ahead,
-                        bool streams, ROW) {
+#define IS_CONTIGUOUS(type, at, inc) (type == ABSENT || (inc == 1 && IS_QUICK(type, at, 1)))
+
+// An item's share of `n` elements in whole vectors. A processor has two chains, so that neither waits for the other.
+INLINE floats walk_quickly(const int pass, INPUTS, global Z_element *zs, long start, int n, int member, int team, long ahead,
+                           const bool streams, ROW) {
     floats even = NEUTRAL, odd = NEUTRAL;
-    if (inc.x == 1 && IS_QUICK(X_TYPE, at.x, 1) && IS_QUICK(Y_TYPE, at.y, inc.y) && IS_QUICK(Z_TYPE, at.z, inc.z) &&
-        IS_QUICK(W_TYPE, at.w, inc.w))
-        NO_UNROLL for (; i + (HELD - 1) * step + W <= end; i += HELD * step) {
-            // The next row is fetched during the pass that has the most arithmetic.
-            if (pass == BUSIEST_PASS) FETCH(X_TYPE, xs + at.x + i + ahead);
-            if (pass == BUSIEST_PASS && !streams) FETCH(Z_TYPE, zs + at.z + i + ahead);
-            UNROLL for (int j = 0; j < HELD; j += 2) {
-                even = visit(pass, even, WITH_INPUTS, zs, i + j * step, W, true, streams, WITH_ROW);
-                odd = visit(pass, odd, WITH_INPUTS, zs, i + (j + 1) * step, W, true, streams, WITH_ROW);
-            }
-        }
-    NO_UNROLL for (; i < end; i += step) {
-        floats chain = visit(pass, even, WITH_INPUTS, zs, i, lanes_for(end - i), false, false, WITH_ROW);
-        even = odd, odd = chain;
+    int i = member * W, step = team * W;
+    NO_UNROLL for (; CPU && i + step < n; i += 2 * step) {
+        // The next row is fetched during the pass that has the most arithmetic.
+        if (pass == BUSIEST_PASS) FETCH(X_TYPE, xs + at.x + start + i + ahead);
+        if (pass == LAST_PASS && !streams) FETCH(Z_TYPE, zs + at.z + start + i + AHEAD);
+        even = visit(pass, even, WITH_INPUTS, zs, start + i, W, true, streams, WITH_ROW);
+        odd = visit(pass, odd, WITH_INPUTS, zs, start + i + step, W, true, streams, WITH_ROW);
     }
-    even = JOINED(even, odd);
-    FOLD(even, JOINED);
-    return even.s0;
+    NO_UNROLL for (; i < n; i += step) even = visit(pass, even, WITH_INPUTS, zs, start + i, W, true, false, WITH_ROW);
+    return JOINED(even, odd);
 }
+
+// A pass over an item's share of `n` elements from `start` on.
+INLINE float walk_chain(const int pass, INPUTS, global Z_element *zs, long start, int n, int member, int team, long ahead,
+                        bool streams, ROW) {
+    bool is_quick = IS_CONTIGUOUS(X_TYPE, at.x, inc.x) && IS_CONTIGUOUS(Y_TYPE, at.y, inc.y) &&
+                    IS_CONTIGUOUS(Z_TYPE, at.z, inc.z) && IS_CONTIGUOUS(W_TYPE, at.w, inc.w) && is_ordinary(known);
+    int whole = is_quick ? n / W * W : 0;
+    floats chain = pass == LAST_PASS && streams
+                       ? walk_quickly(pass, WITH_INPUTS, zs, start, whole, member, team, ahead, true, WITH_ROW)
+                       : walk_quickly(pass, WITH_INPUTS, zs, start, whole, member, team, ahead, false, WITH_ROW);
+    NO_UNROLL for (int i = whole + member * LOOSE; i < n; i += team * LOOSE)
+        chain = visit(pass, chain, WITH_INPUTS, zs, start + i, LOOSE == 1 ? 1 : min(n - i, W), false, false, WITH_ROW);
+    float all;
+    FOLD(float, all, chain, JOINED);
+    return all;
+}
+
+#define WALK_CHAIN(is_kept)                                                                                    \
+    walk_chain(pass, WITH_INPUTS, zs, start, min(args.n - start, reach), MEMBER(args), TEAM(args), ahead, streams, known, \
+               args.scalar, kept, is_kept)
 
 // An idle team has no lines, but comes to the barriers.
 #define RUN_PASS(number)                                                                                       \
@@ -47,9 +61,8 @@ INLINE float walk_chain(const int pass, INPUTS, global Z_element *zs, long i, in
             long4 at = row_at;                                                                                 \
             ADVANCE(at, args.lines, line);                                                                     \
             bool streams = args.streams && CAN_STREAM(zs + at.z);                                              \
-            NO_UNROLL for (long start = 0; start < args.n; start += CHAIN * step) {                            \
-                float part = walk_chain(pass, WITH_INPUTS, zs, start + MEMBER(args) * W, step,                 \
-                                        min(start + CHAIN * step, args.n), ahead, streams, WITH_ROW);          \
+            NO_UNROLL for (long start = 0; start < args.n; start += reach) {                                   \
+                float part = KEPT && pass > 0 && start < KEPT * W ? WALK_CHAIN(true) : WALK_CHAIN(false);      \
                 float joined = JOINED(total, part);                                                            \
                 if (!TAKES_MAX && (line | start)) lost += LOST(total, part, joined);                           \
                 total = joined;                                                                                \
@@ -58,7 +71,7 @@ INLINE float walk_chain(const int pass, INPUTS, global Z_element *zs, long i, in
         if (pass != LAST_PASS) {                                                                               \
             if (!TAKES_MAX) total += lost;                                                                     \
             ACROSS_TEAM(float, total, JOINED, shared, args)                                                    \
-            known = conclude(pass, lines ? total : 1.0f, args.weight, WITH_ROW);                               \
+            if (lines) known = conclude(pass, total, args.weight, known, args.scalar);                         \
         }                                                                                                      \
     }
 
@@ -72,8 +85,7 @@ KERNEL NAME(global const X_element *xs, global const Y_element *ys, global Z_ele
 #endif
     const long4 inc = FOUR(args.inc);
     const long ahead = max(args.n, (long)AHEAD);
-    const int step = TEAM(args) * W;
-    const float scalar = args.scalar;
+    const long reach = CHAIN * LOOSE * TEAM(args);
     EACH_TASK(row, args) {
         const long lines = row < args.teams.tasks ? args.line_count : 0;
         long4 row_at = FOUR(args.first);

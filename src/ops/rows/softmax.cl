@@ -5,7 +5,7 @@
 #define BUSIEST_PASS 1
 // The exponentials of the first 128 KiB.
 #define KEPT (CPU ? 2048 : 0)
-#define HAS_MASK (Y_TYPE != ABSENT)
+#define HAS_MASK HAS_Y
 
 #define PEAK s0
 #define INVERSE_SUM s1
@@ -20,13 +20,14 @@ INLINE float4 begin(float first) { return 0.0f; }
 
 INLINE floats logits(floats x, float scale, floats mask) { return HAS_MASK ? multiply_add(x, scale, mask) : x * scale; }
 
-// A masked element gives -0, and no other does.
+// Whether the peak's own rounding error is below 1.
+INLINE bool is_ordinary(float4 known) { return fabs(known.PEAK) < 0x1p24f; }
+
+// A masked element gives -0, and no other does. In an ordinary row the product is not rounded before the peak is taken off.
 INLINE floats exponentials(INPUTS, long i, int count, const bool is_quick, ROW) {
     READ_BOTH;
-    // The product is not rounded before the peak is taken off, unless the peak's own rounding error is above 1.
-    floats below_peak;
-    if (fabs(known.PEAK) < 0x1p24f) below_peak = fused(x, scalar, HAS_MASK ? mask - known.PEAK : -known.PEAK);
-    else below_peak = logits(x, scalar, mask) - known.PEAK;
+    floats below_peak = is_quick || is_ordinary(known) ? fused(x, scalar, HAS_MASK ? mask - known.PEAK : -known.PEAK)
+                                                       : logits(x, scalar, mask) - known.PEAK;
     return is_masked ? -0.0f : exponential(below_peak);
 }
 
@@ -35,7 +36,6 @@ INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quic
         READ_BOTH;
         return logits(x, scalar, mask);
     }
-    bool is_kept = KEPT > 0 && i < KEPT * W;
     floats e = pass == LAST_PASS && is_kept ? kept[(ulong)i / W] : exponentials(WITH_INPUTS, i, count, is_quick, WITH_ROW);
     if (pass == LAST_PASS) return HAS_MASK ? (AS(uint, e) == 0x80000000u ? 0.0f : e * known.INVERSE_SUM) : e * known.INVERSE_SUM;
     if (is_kept) kept[(ulong)i / W] = e;
@@ -43,7 +43,7 @@ INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quic
 }
 
 // A row of minus infinities has the sum 0. That makes NaN of those that are not masked, without raising an exception.
-INLINE float4 conclude(const int pass, float total, float weight, ROW) {
+INLINE float4 conclude(const int pass, float total, float weight, float4 known, float scalar) {
     if (pass == 0) known.PEAK = total == -INFINITY ? 0.0f : total;
     else known.INVERSE_SUM = 1.0f / as_float(as_uint(total) | (total == 0.0f ? 0x7fc00000u : 0u));
     return known;
