@@ -7,7 +7,8 @@
 #define LINE (2 * W)
 #endif
 #define EACH_VECTOR UNROLL for (int v = 0; v < LINE / W; v++)
-#define AHEAD 1024
+// The streams share 1024 elements of look-ahead. With that much each, axpy and casts are 4% slower on Zen 3.
+#define AHEAD (1024 / STREAMS)
 
 INLINE void fetch_ahead(global const void *buffer, int type, long at, long inc) {
     UNROLL for (int j = 0; j < LINE * BYTES(type) / 64; j++)
