@@ -35,7 +35,7 @@ fn compare<A: Copy, B: Copy + Default>(
 
 fn main() {
     println!("| Conversion | Elements | halfcl, 10^9 a second | half crate | Ratio |\n|---|--:|--:|--:|--:|");
-    for n in [101, 4099, 50_021, (1 << 26) + 3] {
+    for n in [100, 4099, 50_021, 1 << 17, (1 << 26) + 3] {
         let doubles: Vec<f64> = (0..n).map(|_| fastrand::f64() * 200.0 - 100.0).collect();
         let floats: Vec<f32> = doubles.iter().map(|&x| x as f32).collect();
         let halves: Vec<f16> = floats.iter().map(|&x| f16::from_f32(x)).collect();

@@ -16,6 +16,9 @@ pub type Block<T> = [T; LANES];
 /// An output of this size would not stay in cache, so it is written around it, which saves reading it first.
 const STREAMING_BYTES: usize = 16 << 20;
 
+/// Aligning costs one more block, which a shorter array does not win back.
+const ALIGNING_LEN: usize = 16 * LANES;
+
 pub trait Instructions: Copy {
     /// Rounds in one of IEEE's four modes.
     fn narrow(self, x: Block<f32>, mode: Rounding) -> Block<u16>;
@@ -148,11 +151,14 @@ pub fn run<J: Job, I: Instructions>(isa: I, src: &[J::From], dst: &mut [J::To]) 
         padded[..len].copy_from_slice(src);
         return dst.copy_from_slice(&J::block(isa, &padded)[..len]);
     };
-    // The body starts where the wider side meets a cache line; two overlapping blocks cover the ends.
+    // A long array's body starts where the wider side meets a cache line; overlapping blocks cover the ends.
     let streaming = size_of_val(dst) >= STREAMING_BYTES;
     let follow_src = !streaming && size_of::<J::From>() > size_of::<J::To>();
-    let head = if follow_src { src.as_ptr().align_offset(64) } else { dst.as_ptr().align_offset(64) };
-    dst[..LANES].copy_from_slice(&J::block(isa, src_first));
+    let mut head = 0;
+    if len >= ALIGNING_LEN {
+        head = if follow_src { src.as_ptr().align_offset(64) } else { dst.as_ptr().align_offset(64) };
+        dst[..LANES].copy_from_slice(&J::block(isa, src_first));
+    }
     let (body_src, body_dst) = (src[head..].as_chunks().0, dst[head..].as_chunks_mut().0);
     if streaming {
         isa.stream::<J>(body_src, body_dst);

@@ -6,13 +6,22 @@
 /// Runs `work` in the default state, then restores the caller's state and flags.
 #[inline]
 pub fn with_default_state<T>(work: impl FnOnce() -> T) -> T {
-    // The call keeps the optimiser from moving arithmetic across the switch.
-    #[inline(never)]
-    fn apart<T>(work: impl FnOnce() -> T) -> T {
-        work()
-    }
     let _restore_on_drop = state::Saved::enter();
     apart(work)
+}
+
+/// The same for `work` that calls no driver. On x86, Rust's own code leaves the x87 unit alone, and looking at that
+/// unit's state would take longer than converting a hundred floats.
+#[inline]
+pub fn with_default_state_for_rust<T>(work: impl FnOnce() -> T) -> T {
+    let _restore_on_drop = state::SavedForRust::enter();
+    apart(work)
+}
+
+/// The call keeps the optimiser from moving arithmetic across a switch of state.
+#[inline(never)]
+fn apart<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// Whether this thread may trap on a floating-point exception. Where that cannot be told, it may.
@@ -34,67 +43,102 @@ mod state {
     /// The exception flags and their summary bits.
     const X87_FLAGS: u16 = 0x80ff;
 
-    #[derive(Default)]
-    struct Registers {
-        sse: u32,
-        x87_control: u16,
-        x87_flags: u16,
-    }
+    /// The control and status register of the vector unit.
+    #[derive(Clone, Copy, PartialEq)]
+    struct Sse(u32);
 
-    impl Registers {
+    impl Sse {
         #[inline]
         fn read() -> Self {
-            let mut now = Self::default();
-            // SAFETY: stores three registers to three fields of their sizes.
-            unsafe {
-                asm!("stmxcsr [{}]", "fnstcw [{}]", "fnstsw [{}]", in(reg) &mut now.sse,
-                     in(reg) &mut now.x87_control, in(reg) &mut now.x87_flags, options(nostack));
-            }
-            now.x87_flags &= X87_FLAGS;
-            now
+            let mut now = 0;
+            // SAFETY: stores the register to a variable of its size.
+            unsafe { asm!("stmxcsr [{}]", in(reg) &mut now, options(nostack)) };
+            Self(now)
         }
 
         #[inline]
-        fn change_to(&self, wanted: &Self) {
-            if self.sse != wanted.sse {
+        fn change_to(self, wanted: Self) {
+            if self != wanted {
                 // SAFETY: the value is the default or was read from the register.
-                unsafe { asm!("ldmxcsr [{}]", in(reg) &wanted.sse, options(nostack)) };
+                unsafe { asm!("ldmxcsr [{}]", in(reg) &wanted.0, options(nostack)) };
             }
-            if (self.x87_control, self.x87_flags) != (wanted.x87_control, wanted.x87_flags) {
+        }
+    }
+
+    #[derive(Clone, Copy, PartialEq)]
+    struct X87 {
+        control: u16,
+        flags: u16,
+    }
+
+    impl X87 {
+        #[inline]
+        fn read() -> Self {
+            let (mut control, mut status) = (0u16, 0u16);
+            // SAFETY: stores two registers to two variables of their sizes.
+            unsafe { asm!("fnstcw [{}]", "fnstsw [{}]", in(reg) &mut control, in(reg) &mut status, options(nostack)) };
+            Self { control, flags: status & X87_FLAGS }
+        }
+
+        #[inline]
+        fn change_to(self, wanted: Self) {
+            if self != wanted {
                 let mut environment = [0u16; 14];
                 // SAFETY: the x87 environment has 28 bytes.
                 unsafe { asm!("fnstenv [{}]", in(reg) &mut environment, options(nostack)) };
-                environment[0] = wanted.x87_control;
-                environment[2] = environment[2] & !X87_FLAGS | wanted.x87_flags;
+                environment[0] = wanted.control;
+                environment[2] = environment[2] & !X87_FLAGS | wanted.flags;
                 // SAFETY: only the control word and the flags differ from what was stored.
                 unsafe { asm!("fldenv [{}]", in(reg) &environment, options(nostack)) };
             }
         }
     }
 
-    pub struct Saved(Registers);
+    pub struct SavedForRust(Sse);
+
+    impl SavedForRust {
+        #[inline]
+        pub fn enter() -> Self {
+            let caller = Sse::read();
+            // Raised flags stay, which spares the common caller any switch.
+            caller.change_to(Sse(SSE_DEFAULT | caller.0 & SSE_FLAGS));
+            Self(caller)
+        }
+    }
+
+    impl Drop for SavedForRust {
+        #[inline]
+        fn drop(&mut self) {
+            Sse::read().change_to(self.0);
+        }
+    }
+
+    pub struct Saved {
+        sse: SavedForRust,
+        x87: X87,
+    }
 
     impl Saved {
         #[inline]
         pub fn enter() -> Self {
-            let caller = Registers::read();
-            // Raised flags stay, which spares the common caller any switch.
-            let sse = SSE_DEFAULT | caller.sse & SSE_FLAGS;
-            let x87_flags = if caller.x87_control == X87_DEFAULT { caller.x87_flags } else { 0 };
-            caller.change_to(&Registers { sse, x87_control: X87_DEFAULT, x87_flags });
-            Self(caller)
+            let x87 = X87::read();
+            if x87.control != X87_DEFAULT {
+                x87.change_to(X87 { control: X87_DEFAULT, flags: 0 });
+            }
+            Self { sse: SavedForRust::enter(), x87 }
         }
 
         /// The default masks every exception.
         pub fn has_traps(&self) -> bool {
-            self.0.sse & SSE_DEFAULT != SSE_DEFAULT
+            let SavedForRust(Sse(caller)) = self.sse;
+            caller & SSE_DEFAULT != SSE_DEFAULT
         }
     }
 
     impl Drop for Saved {
         #[inline]
         fn drop(&mut self) {
-            Registers::read().change_to(&self.0);
+            X87::read().change_to(self.x87);
         }
     }
 }
@@ -102,6 +146,8 @@ mod state {
 #[cfg(target_arch = "aarch64")]
 mod state {
     use std::arch::asm;
+
+    pub type SavedForRust = Saved;
 
     pub struct Saved {
         control: u64,
@@ -143,6 +189,7 @@ mod state {
 
     /// Larger than any C library's `fenv_t`.
     pub struct Saved([u64; 16]);
+    pub type SavedForRust = Saved;
 
     unsafe extern "C" {
         fn feholdexcept(saved: *mut u64) -> c_int;

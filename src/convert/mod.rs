@@ -52,6 +52,7 @@ impl Isa {
     }
 
     /// The widest that the processor has and `HALFCL_ISA` allows, decided once.
+    #[inline]
     pub fn chosen() -> Result<Self> {
         static CHOSEN: OnceLock<Result<Isa>> = OnceLock::new();
         let choose = || {
@@ -62,6 +63,7 @@ impl Isa {
     }
 
     /// Rounds each element to half. Like the other array methods, it needs the default floating-point state.
+    #[inline]
     pub fn narrow<T: Wide>(self, src: &[T], dst: &mut [u16], mode: Rounding) {
         match mode {
             Rounding::Nearest => self.run::<Narrow<T, 0>>(src, dst),
@@ -88,6 +90,7 @@ impl Isa {
         }
     }
 
+    #[inline]
     fn run<J: Job>(self, src: &[J::From], dst: &mut [J::To]) {
         assert_eq!(src.len(), dst.len());
         #[cfg(target_arch = "x86_64")]

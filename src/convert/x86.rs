@@ -16,6 +16,7 @@ pub(super) fn widest() -> Level {
     }
 }
 
+#[inline]
 pub(super) fn run<J: Job>(isa: Isa, src: &[J::From], dst: &mut [J::To]) {
     // SAFETY: an `Isa` exists only for instructions that the processor has.
     unsafe {

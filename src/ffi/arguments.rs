@@ -15,6 +15,7 @@ pub use crate::device::sys::{cl_event, cl_mem, cl_uint};
 use crate::error::*;
 use crate::view::size;
 
+#[inline]
 fn check_array<T>(name: &'static str, start: *const T, len: usize) -> Result<()> {
     let bytes = len.checked_mul(size_of::<T>()).and_then(|bytes| isize::try_from(bytes).ok());
     if start.is_null() {
@@ -30,6 +31,7 @@ fn check_array<T>(name: &'static str, start: *const T, len: usize) -> Result<()>
 
 /// # Safety
 /// Unless it is refused, `start` has `len` elements, which nobody changes while the slice lives.
+#[inline]
 pub unsafe fn array<'a, T>(name: &'static str, start: *const T, len: usize) -> Result<&'a [T]> {
     if len == 0 {
         return Ok(&[]);
@@ -41,6 +43,7 @@ pub unsafe fn array<'a, T>(name: &'static str, start: *const T, len: usize) -> R
 
 /// # Safety
 /// Unless it is refused, `start` has `len` elements, which nobody else uses while the slice lives.
+#[inline]
 pub unsafe fn array_mut<'a, T>(name: &'static str, start: *mut T, len: usize) -> Result<&'a mut [T]> {
     if len == 0 {
         return Ok(&mut []);
@@ -54,6 +57,7 @@ pub unsafe fn array_mut<'a, T>(name: &'static str, start: *mut T, len: usize) ->
 ///
 /// # Safety
 /// As for [`array`] and [`array_mut`].
+#[inline]
 pub unsafe fn src_and_dst<'a, A, B>(n: usize, src: *const A, dst: *mut B) -> Result<(&'a [A], &'a mut [B])> {
     // SAFETY: the caller's promise.
     let src = unsafe { array("src", src, n) }?;
@@ -158,6 +162,7 @@ pub fn choose<T: Copy>(name: &'static str, enumeration: &str, value: i32, first:
     })
 }
 
+#[inline]
 pub fn rounding_of(mode: halfcl_rounding) -> Result<Rounding> {
     choose("mode", "halfcl_rounding", mode, 0, &Rounding::ALL)
 }

@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, c_char};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use crate::convert::guard::with_default_state;
+use crate::convert::guard::{with_default_state, with_default_state_for_rust};
 use crate::error::*;
 
 thread_local! {
@@ -46,6 +46,7 @@ pub(super) fn kept_by_thread(text: &str) -> *const c_char {
 }
 
 /// Keeps halfcl's own panics off stderr. Those of other Rust code in the program are reported as before.
+#[inline]
 fn silence_panics() {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
@@ -58,28 +59,43 @@ fn silence_panics() {
     });
 }
 
+/// Turns a panic into an error.
+#[inline]
+fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    // A hook cannot be set from a destructor that runs during another panic.
+    if !std::thread::panicking() {
+        silence_panics();
+    }
+    let was_inside = IS_INSIDE.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_INSIDE.set(was_inside);
+    outcome.unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(Error::new(HALFCL_INTERNAL_ERROR, text.unwrap_or("internal error")))
+    })
+}
+
 /// Runs `work` in the default floating-point state, and turns a panic into an error.
 #[inline]
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    with_default_state(|| {
-        // A hook cannot be set from a destructor that runs during another panic.
-        if !std::thread::panicking() {
-            silence_panics();
-        }
-        let was_inside = IS_INSIDE.replace(true);
-        let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-        IS_INSIDE.set(was_inside);
-        outcome.unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            Err(Error::new(HALFCL_INTERNAL_ERROR, text.unwrap_or("internal error")))
-        })
-    })
+    with_default_state(|| caught(work))
+}
+
+#[inline]
+fn status_of(routine: &str, outcome: Result<()>) -> halfcl_status {
+    outcome.map_or_else(|error| record(routine, error), |()| HALFCL_SUCCESS)
 }
 
 /// Runs the body of the export called `routine`.
 #[inline]
 pub(super) fn export(routine: &str, work: impl FnOnce() -> Result<()>) -> halfcl_status {
-    guarded(work).map_or_else(|error| record(routine, error), |()| HALFCL_SUCCESS)
+    status_of(routine, guarded(work))
+}
+
+/// The same, a little quicker, for a body that calls no driver.
+#[inline]
+pub(super) fn export_on_host(routine: &str, work: impl FnOnce() -> Result<()>) -> halfcl_status {
+    with_default_state_for_rust(|| status_of(routine, caught(work)))
 }
 
 #[cfg(test)]

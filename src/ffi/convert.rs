@@ -1,7 +1,7 @@
 //! Conversion on the host.
 
 use super::arguments::{rounding_of, src_and_dst};
-use super::boundary::export;
+use super::boundary::export_on_host;
 use super::rounding::*;
 use crate::convert::{Isa, Rounding, scalar};
 use crate::error::*;
@@ -34,7 +34,7 @@ unsafe fn convert<A, B>(
     routine: &str, (n, src, dst): (usize, *const A, *mut B), mode: halfcl_rounding,
     method: impl FnOnce(Isa, &[A], &mut [B], Rounding),
 ) -> halfcl_status {
-    export(routine, || {
+    export_on_host(routine, || {
         // SAFETY: the caller passes arrays of `n` elements.
         let (src, dst) = unsafe { src_and_dst(n, src, dst) }?;
         method(Isa::chosen()?, src, dst, rounding_of(mode)?);
