@@ -47,7 +47,7 @@ INLINE int shift_of(long at, int bytes) { return (int)at & (bytes == 1 ? W - 1 :
 // the vector touches and no others, so up to W - 1 elements on either side have to be readable.
 INLINE uchar8 load_shifted_uchar(global const uchar *p, int shift) {
     ulong first = ((global ulong *)p)[0], last = ((global ulong *)p)[min(shift, 1)];
-    return as_uchar8(shift ? first >> 8 * shift | last << (64 - 8 * shift) : first);
+    return as_uchar8((first >> 8 * shift) + (last << 8 << (56 - 8 * shift)));
 }
 
 INLINE ushort8 load_shifted_ushort(global const ushort *p, int shift) {
