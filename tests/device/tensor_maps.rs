@@ -61,7 +61,9 @@ fn floats_round_to_bfloat16_in_every_mode_and_widen_exactly() {
             let y = d.tensor(BF16, &shape, |_| 1);
             run!(d, halfcl_tensor_copy(&x.descriptor, &y.descriptor, mode));
             run!(d, halfcl_tensor_copy(&y.descriptor, &back.descriptor, mode));
-            [&y, &back].map(|got| got.elements.expect("bfloat16", |i| round_to_bfloat(decode(F32, bits[i]), mode)));
+            for got in [&y, &back] {
+                got.elements.expect("bfloat16", |i| round_to_bfloat(decode(F32, bits[i]), mode));
+            }
         }
     });
 }
