@@ -54,6 +54,7 @@ INLINE void fetch_strided(global uchar *p, long step) {
             fetch_strided((global uchar *)p, 3 * sizeof(T));                                                   \
             *v = EVERY_THIRD(T, load_whole_##T(p), load_whole_##T(p + 16), load_whole_##T(p + 30));            \
         } else if (BUILTINS && inc == 4) {                                                                     \
+            fetch_strided((global uchar *)p, 4 * sizeof(T));                                                   \
             *v = EVERY_FOURTH(T, load_alternate_##T(p), load_alternate_##T(p + 30));                           \
         } else {                                                                                               \
             fetch_strided((global uchar *)p, inc * sizeof(T));                                                 \
