@@ -127,7 +127,7 @@ fn dense(call: &Call, product: &Product) -> Result<Plan> {
         ])
     })?;
     let rows = div_ceil(product.c.rows(), div_ceil(product.c.rows(), DENSE_ROWS));
-    let longest = ((DENSE_SUMS / rows / 16 - 1) * 16).min(NEAR_SUMS);
+    let longest = ((DENSE_SUMS / rows / 16 - 2) * 16).min(NEAR_SUMS);
     let (tile, wanted_slices) = cut(call, product, terms.first, [rows, longest]);
     // Along a line there are 8 chains or more, and each block of k starts new ones.
     let longest_slice = if is_along { LONGEST_CHAIN * 128 } else { LONGEST_CHAIN };
