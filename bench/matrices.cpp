@@ -230,7 +230,7 @@ std::vector<Routine> matrix_routines() {
         ROUTINE(trsv, Square, trsv(d, s)),
         ROUTINE(tbsv, Band, banded(d, s, {band(s, "ctli"), "R", BAND, 0, OURS(tbsv, FORM, s.n, s.k, A, s.k + 1, Y)})),
         ROUTINE(tpsv, Square, packed(d, s, {square(s, "ctli"), "R", triangle(s.n), 0, OURS(tpsv, FORM, s.n, A, Y)})),
-        ROUTINE(ger, Matrix, {oblong(s, "ci"), "U", ALL, 0, BOTH(ger, LAYOUT, s.m, s.n, SMALL, X, Y, A, C_LD)}),
+        ROUTINE(ger, Matrix, {oblong(s, "ci"), "U", ALL + (s.m + s.n) / 2.0, 0, BOTH(ger, LAYOUT, s.m, s.n, SMALL, X, Y, A, C_LD)}),
         ROUTINE(syr, Square, {square(s, "cli"), "U", triangle(s.n), 0, BOTH(syr, LAYOUT, UPLO, s.n, SMALL, X, A, s.n)}),
         ROUTINE(spr, Square, {square(s, "cli"), "U", triangle(s.n), 0, BOTH(spr, LAYOUT, UPLO, s.n, SMALL, X, A)}),
         ROUTINE(syr2, Square,

@@ -11,27 +11,36 @@ INLINE void fetch_ahead(global const ushort *start, long stride) {
     NO_UNROLL for (int i = 0; i < min(stride, (long)SPAN) * W; i += 32) PREFETCH(start + 2048 + i);
 }
 
-// The elements from the start of each of W members from `member` on, up to its last. Members past the batch's end
-// repeat its last. Inlined, this would give the caller's loop an induction variable for each lane.
-RARE void read_members(halves *elements, global const ushort *buffer, const Operand *operand, long member, long members) {
-    Operand o = *operand;
+// Inlined, these would give the caller's loops an induction variable for each lane.
+RARE void read_eight(halves *elements, global const ushort *start, long stride) { load_turned(elements, start, stride); }
+RARE void write_eight(const halves *elements, global ushort *start, long stride) { store_turned(elements, start, stride); }
+
+// Reads nothing but the elements of `count` members. The spare lanes repeat the last.
+RARE void read_carefully(halves *elements, global const ushort *start, const Operand *o, int count) {
+    NO_UNROLL for (int j = 0; j < W; j++)
+        NO_UNROLL for (int r = 0; r < o->rows; r++)
+            NO_UNROLL for (int c = 0, i = r * o->row_step; c < o->columns; c++, i += o->column_step)
+                ((ushort *)(elements + i))[j] = start[min(j, count - 1) * o->stride + i];
+}
+
+// The elements from the start of each of W members from `member` on, up to its last.
+INLINE void read_members(halves *elements, global const ushort *buffer, Operand o, long member, long end) {
     int span = (o.rows - 1) * o.row_step + (o.columns - 1) * o.column_step + 1;
     global const ushort *start = buffer + o.origin + member * o.stride;
     fetch_ahead(start, o.stride);
     // Whole words may reach into later members, but not past the last.
-    if (member + W <= members && (members - member - W) * o.stride >= (-span & 7))
-        for (int i = 0; i < span; i += 8) load_turned(elements + i, start + i, o.stride);
-    else
-        NO_UNROLL for (int j = 0; j < W; j++)
-            NO_UNROLL for (int r = 0; r < o.rows; r++)
-                NO_UNROLL for (int c = 0, i = r * o.row_step; c < o.columns; c++, i += o.column_step)
-                    ((ushort *)(elements + i))[j] = start[min((long)j, members - 1 - member) * o.stride + i];
+    if (member + W <= end && (end - member - W) * o.stride >= (-span & 7)) {
+        NO_UNROLL for (int i = 0; i < span; i += 8) read_eight(elements + i, start + i, o.stride);
+    } else {
+        Operand copy = o;
+        read_carefully(elements, start, &copy, lanes_for(end - member));
+    }
 }
 
 INLINE void widen_members(floats to[][SIDE], global const ushort *buffer, Operand o, Range members, long end) {
     for (long member = members.lo; member < members.hi; member += W, to += o.rows) {
         halves elements[SPAN];
-        read_members(elements, buffer, &o, member, end);
+        read_members(elements, buffer, o, member, end);
         for (int r = 0; r < o.rows; r++)
             NO_UNROLL for (int c = 0; c < o.columns; c++) to[r][c] = widen(elements[r * o.row_step + c * o.column_step]);
     }
@@ -39,11 +48,11 @@ INLINE void widen_members(floats to[][SIDE], global const ushort *buffer, Operan
 
 // Stores the `size` contiguous elements of `count` members. With `may_spill`, a member's last word may reach into the
 // members after it, which are stored later.
-RARE void write_members(halves *elements, global ushort *start, long stride, int size, int count, bool may_spill) {
+INLINE void write_members(halves *elements, global ushort *start, long stride, int size, int count, bool may_spill) {
     fetch_ahead(start, stride);
     if (size == 1) return store_ushort(elements[0], start, 0, stride, count);
-    for (int i = (size - 1) & -8; i >= 0; i -= 8)
-        if (count == W && (may_spill || i + 8 <= size)) store_turned(elements + i, start + i, stride);
+    NO_UNROLL for (int i = (size - 1) & -8; i >= 0; i -= 8)
+        if (count == W && (may_spill || i + 8 <= size)) write_eight(elements + i, start + i, stride);
         else
             NO_UNROLL for (int j = 0; j < count; j++)
                 NO_UNROLL for (int e = i; e < min(i + 8, size); e++) start[j * stride + e] = ((ushort *)(elements + e))[j];
@@ -80,7 +89,7 @@ KERNEL small(global const ushort *as, global const ushort *bs, global ushort *cs
 #define EACH_VECTOR for (long v = 0, member = first; member < members.hi; v++, member += W)
         if (first == mine.lo || args.a.stride) widen_members(a, as, args.a, args.a.stride ? members : range(0, 1), args.members);
         if (first == mine.lo || args.b.stride) widen_members(b, bs, args.b, args.b.stride ? members : range(0, 1), args.members);
-        if (reads_c) EACH_VECTOR read_members(c + v * pitch, cs, &output, member, mine.hi);
+        if (reads_c) EACH_VECTOR read_members(c + v * pitch, cs, output, member, mine.hi);
 #define MULTIPLY(columns) multiply(c + v * pitch, a + (args.a.stride ? v * m : 0), b + (args.b.stride ? v * k : 0), args, columns)
         if (n == 1) EACH_VECTOR MULTIPLY(1);
         else if (n == 2) EACH_VECTOR MULTIPLY(2);

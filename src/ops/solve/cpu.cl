@@ -1,6 +1,14 @@
 // Substitution on a processor.
 
 #if SINGLE
+// A block's lines are too short for the processor to ask for them by itself, and the steps cannot overlap.
+#define AHEAD 6
+
+INLINE void fetch_line(global const ushort *as, SubstituteArgs args, long r) {
+    Range stored = STORED_IN_ANY(args.a, r, 1);
+    for (long c = stored.lo - 1; c < stored.hi + 32; c += 32) PREFETCH(as + args.a.origin + PLACE(args.a, r, c));
+}
+
 // Reads each line once, the way it is stored: a row is a dot product, and a column is taken from the rows to come.
 KERNEL substitute(global const ushort *as, global float *xs, SubstituteArgs args) {
     args.a.inc = 1;
@@ -12,6 +20,7 @@ KERNEL substitute(global const ushort *as, global float *xs, SubstituteArgs args
         global const ushort *line = as + args.a.origin + PLACE(args.a, i, 0);
 #define COEFFICIENTS(c) widen(load_whole_ushort(line + c))
 #define UNKNOWNS_AT(c) AS(float, load_whole_uint((global uint *)x + c))
+        fetch_line(as, args, ROW_AT(args, step + AHEAD));
         float value = x[i];
         if (!args.by_columns) {
             floats sum = 0.0f;

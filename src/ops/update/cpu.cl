@@ -21,11 +21,14 @@ INLINE long update_whole(UPDATE_BUFFERS, UpdateArgs args, float2 of_line, long r
         }
     }
 #endif
+    // Near a line's end, what comes next is the start of the next line.
+    long gap = PLACE(args.out.shape, r + 1, c) - PLACE(args.out.shape, r, end);
+    if (end < STORED(args.out.shape, r).hi) gap = 0;
     for (; c + W <= end; c += W) {
 #if RULE_COPY
         PREFETCH(ahead + c);
 #endif
-        PREFETCH(line + c + AHEAD);
+        PREFETCH(line + c + AHEAD + (c + AHEAD < end ? 0 : gap));
         UPDATE(args);
     }
     return c;
