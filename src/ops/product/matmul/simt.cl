@@ -89,9 +89,6 @@ KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
     // The item's first row and column in the tile.
     int2 mine = (int2)((uint)ITEM / ACROSS * MR, (uint)ITEM % ACROSS * W);
 
-    // Items outside a small product only fetch.
-    int depth = mine.x < rows.hi - rows.lo && mine.y < columns.hi - columns.lo ? DEPTH : 0;
-
     floats sums[MR];
     UNROLL for (int r = 0; r < MR; r++) sums[r] = 0.0f;
     for (int term = 0; term < (STRUCTURED_LOADER ? args.terms : 1); term++) {
@@ -113,10 +110,10 @@ KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
             if (ALIGNED_LOADER) FETCH_BOTH(top + DEPTH);
             // All items take the same branch: PoCL miscompiles loops under a divergent one between barriers.
             if (IS_FILLED(top))
-                _Pragma("unroll 2") for (int step = 0; step < depth; step++)
+                _Pragma("unroll 2") for (int step = 0; step < DEPTH; step++)
                     multiply_step(sums, a_steps, b_steps, step, mine, false, (int2)0, (int2)0);
             else
-                NO_UNROLL for (int step = 0; step < depth; step++)
+                NO_UNROLL for (int step = 0; step < DEPTH; step++)
                     multiply_step(sums, a_steps, b_steps, step, mine, true, outers_of(a_bounds, top + step, false),
                                   outers_of(b_bounds, top + step, false));
         }

@@ -62,6 +62,8 @@ const LARGE: Tile = Tile { down: 16, across: 16, mr: 8 };
 const MEDIUM: Tile = Tile { down: 16, across: 8, mr: 4 };
 /// 16 x 128, for a few rows times a large matrix.
 const THIN: Tile = Tile { down: 4, across: 16, mr: 4 };
+/// 32 x 32, for a product that is no larger.
+const SMALL: Tile = Tile { down: 8, across: 4, mr: 4 };
 
 impl Tile {
     fn size(self) -> [i64; 2] {
@@ -113,8 +115,10 @@ impl Loader {
 
     fn tiles(self, call: &Call) -> &'static [Tile] {
         let all: &[Tile] = match self {
-            Self::Aligned | Self::General => &[LARGE, MEDIUM, THIN],
-            Self::Structured | Self::Patches => &[LARGE, MEDIUM],
+            Self::Aligned => &[LARGE, MEDIUM, THIN],
+            Self::General => &[LARGE, MEDIUM, THIN, SMALL],
+            Self::Structured => &[LARGE, MEDIUM],
+            Self::Patches => &[LARGE, MEDIUM, SMALL],
         };
         // There, the large tile's 64 sums would spill.
         if call.has_few_registers() { &all[1..] } else { all }
@@ -125,6 +129,9 @@ impl Variant {
     /// The largest tile that is mostly used and gives each compute unit a group.
     pub fn best(call: &Call, product: &Product) -> Self {
         let (loader, c) = (Loader::suiting(call, product), product.c);
+        if c.rows().max(c.cols()) <= SMALL.size()[0] && loader != Loader::Structured {
+            return Self { loader: if loader == Loader::Aligned { Loader::General } else { loader }, tile: SMALL };
+        }
         let tiles = loader.tiles(call);
         let fills_large = c.rows().min(c.cols()) > MEDIUM.size()[0] && LARGE.count(product) >= call.compute_units();
         let tile = if is_thin(c) && tiles.contains(&THIN) {

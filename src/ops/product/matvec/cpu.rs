@@ -29,8 +29,7 @@ const SECOND_LAUNCH: i64 = 16 * GRAIN;
 /// The sums that stay in the first-level cache.
 const NEAR_SUMS: i64 = 4096;
 
-/// The dense core: the rows in a task, and the floats on its stack for the sums and for the widened vectors.
-const DENSE_ROWS: i64 = 32;
+/// The dense core: the floats on its stack for the sums and for the widened vectors.
 const DENSE_SUMS: i64 = 16 << 10;
 const DENSE_X_FLOATS: i64 = 16 << 10;
 /// Four lines of this many halves fill a page.
@@ -126,7 +125,7 @@ fn dense(call: &Call, product: &Product) -> Result<Plan> {
             ("FAR_LINE", FAR_LINE.into()),
         ])
     })?;
-    let rows = div_ceil(product.c.rows(), div_ceil(product.c.rows(), DENSE_ROWS));
+    let rows = product.c.rows();
     let longest = ((DENSE_SUMS / rows / 16 - 2) * 16).min(NEAR_SUMS);
     let (tile, wanted_slices) = cut(call, product, terms.first, [rows, longest]);
     // Along a line there are 8 chains or more, and each block of k starts new ones.

@@ -13,7 +13,9 @@ use crate::ops::update;
 /// Any matrix may be multiplied by so many vectors.
 pub const MAX_VECTORS: i64 = 4;
 /// On a processor, a general matrix is not worth packing for so many.
-const MAX_DENSE_ROWS: i64 = 64;
+const MAX_DENSE_ROWS: i64 = 32;
+/// A smaller one is packed in the first-level cache, which is cheap.
+const LEAST_DENSE_ELEMENTS: i64 = 16 << 10;
 
 /// The product as a few vectors times a matrix, if it is one either way round.
 pub fn as_thin(product: Product, profile: Profile) -> Option<Product> {
@@ -28,7 +30,8 @@ fn suits_dense_core(product: &Product) -> bool {
     let Product { b, c, .. } = product;
     // Adding up a dot product's lanes, and storing outputs that are not neighbours, pay only after many terms.
     let least_k = if c.by_columns() { 256 } else { 8 * c.rows() * i64::from(b.by_columns()) };
-    b.is_general() && c.rows() <= MAX_DENSE_ROWS && c.cols() >= 32 && product.k() >= least_k
+    let is_large = c.cols() >= 32 && c.cols().saturating_mul(product.k()) >= LEAST_DENSE_ELEMENTS;
+    b.is_general() && c.rows() <= MAX_DENSE_ROWS && is_large && product.k() >= least_k
 }
 
 pub fn run(call: &mut Call, product: Product) -> Result<()> {
