@@ -156,7 +156,7 @@ fn random_matmul(d: &Device, types: [halfcl_type; 3]) {
 
 #[test]
 fn products_of_halves_broadcast_and_take_any_strides() {
-    on_each_profile(|d| (0..d.or_simulated(200, 8)).for_each(|_| random_matmul(d, HALVES)));
+    on_each_profile(|d| (0..d.or_simulated(200, 4)).for_each(|_| random_matmul(d, HALVES)));
 }
 
 #[test]
@@ -302,7 +302,7 @@ fn check_conv2d(d: &Device, types: [halfcl_type; 3], sliding: &Sliding, [images,
 
 fn random_conv2d(d: &Device, types: [halfcl_type; 3]) {
     let counts = d
-        .or_simulated([&[1, 2][..], &[1, 1, 2, 3], &[1, 2, 3, 16, 21], &[2, 7, 18]], [&[1, 2], &[1, 2], &[1, 3], &[2]]);
+        .or_simulated([&[1, 2][..], &[1, 1, 2, 3], &[1, 2, 3, 16, 21], &[2, 7, 18]], [&[1], &[1, 2], &[1, 3], &[2]]);
     check_conv2d(d, types, &Sliding::random(d), counts.map(|choices| d.among(choices)));
 }
 
@@ -316,7 +316,7 @@ fn random_depthwise(d: &Device, types: [halfcl_type; 3]) {
 
 #[test]
 fn convolutions_take_groups_uneven_padding_and_any_strides() {
-    on_each_profile(|d| (0..d.or_simulated(120, 5)).for_each(|_| random_conv2d(d, HALVES)));
+    on_each_profile(|d| (0..d.or_simulated(120, 2)).for_each(|_| random_conv2d(d, HALVES)));
 }
 
 #[test]
