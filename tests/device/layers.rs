@@ -301,8 +301,8 @@ fn check_conv2d(d: &Device, types: [halfcl_type; 3], sliding: &Sliding, [images,
 }
 
 fn random_conv2d(d: &Device, types: [halfcl_type; 3]) {
-    let counts = d
-        .or_simulated([&[1, 2][..], &[1, 1, 2, 3], &[1, 2, 3, 16, 21], &[2, 7, 18]], [&[1], &[1, 2], &[1, 3], &[2]]);
+    let counts =
+        d.or_simulated([&[1, 2][..], &[1, 1, 2, 3], &[1, 2, 3, 16, 21], &[2, 7, 18]], [&[1], &[1, 2], &[1, 3], &[2]]);
     check_conv2d(d, types, &Sliding::random(d), counts.map(|choices| d.among(choices)));
 }
 
