@@ -33,7 +33,7 @@ INLINE void read_chains(Lanes columns[STREAMS][HELD], OPERANDS, long top, long a
 
 INLINE bool are_whole(long top, long apart, long n) { return top + (STREAMS - 1) * apart + CHAIN <= n; }
 
-// The same for any increments, and for chains that n cuts short.
+// The same for any increments, and for chains that n cuts short. Strided loads fetch ahead for themselves.
 RARE void read_any_chains(Lanes columns[STREAMS][HELD], global const X_element *xs, global const Y_element *ys,
                           long x_at, long y_at, long x_inc, long y_inc, long top, long apart, long n) {
     long2 at = (long2)(x_at, y_at), inc = (long2)(x_inc, y_inc);
@@ -43,8 +43,6 @@ RARE void read_any_chains(Lanes columns[STREAMS][HELD], global const X_element *
     EACH_STREAM EACH_HELD chains[s][v] = 0;
     NO_UNROLL for (long row = top; row < top + CHAIN; row += COLUMNS)
         NO_UNROLL for (long s = 0, i = row; s < STREAMS && i < n; s++, i += apart) {
-            fetch_ahead(xs, X_TYPE, at.x + (i + AHEAD) * inc.x);
-            fetch_ahead(ys, Y_TYPE, at.y + (i + AHEAD) * inc.y);
             if (i + COLUMNS <= n)
                 EACH_HELD chains[s][v] = absorb(chains[s][v], LOAD_X(i + v * W, W), LOAD_Y(i + v * W, W), W);
             else
