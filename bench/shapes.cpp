@@ -31,7 +31,8 @@ std::vector<Shape> vector_shapes(const std::string &name) {
 // Adds a few rows times a large matrix, in both of its layouts.
 std::vector<Shape> with_few_rows(std::vector<Shape> shapes) {
     for (bool trans_b : {false, true})
-        for (size_t m : {2, 4, 5, 8, 12, 16, 32, 64}) shapes.push_back({.m = m, .n = 7168, .k = 5120, .trans_b = trans_b});
+        for (size_t m : {2, 4, 5, 8, 12, 16, 32, 64})
+            shapes.push_back({.m = m, .n = 7168, .k = 5120, .trans_b = trans_b});
     return shapes;
 }
 
@@ -51,21 +52,22 @@ std::vector<Shape> fixed_shapes(const Routine &routine) {
     case Kind::Rows: return {{1 << 19, 64}, {43690, 768}, {8192, 4096}, {512, 65536}};
     case Kind::Square: return {{.n = 200}, {.n = 6001}, {.n = 6001, .by_columns = true}};
     case Kind::Band: return {{.n = 200, .k = 8}, {.n = 20000, .k = 8}, {.n = 2000000, .k = 8}, {.n = 20000, .k = 600}};
-    case Kind::Product: return with_few_rows({{64, 64, 64},
-                {512, 512, 512},
-                {1024, 1024, 1024},
-                {.m = 1024, .n = 1024, .k = 1024, .trans_a = true},
-                {.m = 1024, .n = 1024, .k = 1024, .trans_b = true},
-                {.m = 1024, .n = 1024, .k = 1024, .trans_a = true, .trans_b = true},
-                {1001, 2047, 777, 3},
-                {3000, 513, 1500},
-                {2048, 2048, 2048},
-                {4096, 4096, 4096},
-                {1, 10000, 10000},
-                {4, 10000, 10000},
-                {10000, 2, 10000},
-                {10000, 4, 10000},
-                {3000001, 3, 3}});
+    case Kind::Product:
+        return with_few_rows({{64, 64, 64},
+                              {512, 512, 512},
+                              {1024, 1024, 1024},
+                              {.m = 1024, .n = 1024, .k = 1024, .trans_a = true},
+                              {.m = 1024, .n = 1024, .k = 1024, .trans_b = true},
+                              {.m = 1024, .n = 1024, .k = 1024, .trans_a = true, .trans_b = true},
+                              {1001, 2047, 777, 3},
+                              {3000, 513, 1500},
+                              {2048, 2048, 2048},
+                              {4096, 4096, 4096},
+                              {1, 10000, 10000},
+                              {4, 10000, 10000},
+                              {10000, 2, 10000},
+                              {10000, 4, 10000},
+                              {3000001, 3, 3}});
     case Kind::Structured:
         return {{64, 64}, {1536, 1536}, {.m = 1536, .n = 1536, .trans_a = true, .lower = true, .right = true}};
     case Kind::Batch:
