@@ -114,14 +114,14 @@ impl Loader {
     }
 
     fn tiles(self, call: &Call) -> &'static [Tile] {
-        let all: &[Tile] = match self {
+        // The large tile's 64 sums would spill beside any other loader, and on a GPU with few registers.
+        match self {
+            Self::Aligned if call.has_few_registers() => &[MEDIUM, THIN],
             Self::Aligned => &[LARGE, MEDIUM, THIN],
-            Self::General => &[LARGE, MEDIUM, THIN, SMALL],
-            Self::Structured => &[LARGE, MEDIUM],
-            Self::Patches => &[LARGE, MEDIUM, SMALL],
-        };
-        // There, the large tile's 64 sums would spill.
-        if call.has_few_registers() { &all[1..] } else { all }
+            Self::General => &[MEDIUM, THIN, SMALL],
+            Self::Structured => &[MEDIUM],
+            Self::Patches => &[MEDIUM, SMALL],
+        }
     }
 }
 
