@@ -68,8 +68,11 @@ INLINE void multiply(halves *c, floats a[][SIDE], floats b[][SIDE], SmallArgs ar
             NO_UNROLL for (int k = 0; k < args.a.columns; k++) EACH_COLUMN sums[j] = multiply_add(a[i][k], b[k][left + j], sums[j]);
             // Spare columns land on elements that are computed later, or past the last.
             halves *to = c + i * n + left;
-            if (is_zero(args.beta)) EACH_COLUMN to[j] = narrow(args.alpha * sums[j]);
-            else EACH_COLUMN if (left + j < n) to[j] = narrow(with_old(sums[j], args.alpha, args.beta, widen(to[j])));
+            if (is_zero(args.beta)) {
+                EACH_COLUMN to[j] = narrow(args.alpha * sums[j]);
+            } else {
+                EACH_COLUMN if (left + j < n) to[j] = narrow(with_old(sums[j], args.alpha, args.beta, widen(to[j])));
+            }
         }
 }
 
