@@ -14,6 +14,12 @@
 
 // The hint stops Intel's CPU compiler from also vectorising across items.
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1), vec_type_hint(floats))) void
+// For a kernel with many sums in registers. Told the group's size, NVIDIA's compiler spills some to fit in one more group.
+#ifdef __NV_CL_C_VERSION
+#define LARGE_KERNEL kernel void
+#else
+#define LARGE_KERNEL KERNEL
+#endif
 #define INLINE HALFCL_INLINE_
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")

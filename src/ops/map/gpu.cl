@@ -11,12 +11,15 @@ INLINE int place_of(int j) { return (j * GROUP + ITEM) * W; }
 #if VECTORS == 1
 #define EACH_VECTOR(f) f(0)
 #define HALF_THE_VECTORS(f) f(0)
+#define MOVE_UP(v)
 #elif VECTORS == 2
 #define EACH_VECTOR(f) f(0) f(1)
 #define HALF_THE_VECTORS(f) f(0)
+#define MOVE_UP(v) v##0 = v##1;
 #elif VECTORS == 4
 #define EACH_VECTOR(f) f(0) f(1) f(2) f(3)
 #define HALF_THE_VECTORS(f) f(0) f(1)
+#define MOVE_UP(v) v##0 = v##1, v##1 = v##2, v##2 = v##3;
 #endif
 
 #define FETCH(j)                                                                                               \
@@ -30,14 +33,18 @@ INLINE int place_of(int j) { return (j * GROUP + ITEM) * W; }
 
 // The tile from element `start` on, for operands that all have a word's boundary there.
 INLINE void walk_aligned(OPERANDS, long start, CONSTANTS) {
-    const int first = 0;
+    int first = 0;
     const int2 shift = 0;
     xs += at.x + start, ys += at.y + start, zs += at.z + start;
     EACH_VECTOR(FETCH)
+    // Unrolled, this would let a compiler start on one vector before it asks for the last, or work on all at once.
+    NO_UNROLL for (; first < VECTORS; first++) {
 #if WRITES_X
-    EACH_VECTOR(PUT_X)
+        PUT_X(0)
 #endif
-    EACH_VECTOR(PUT_Z)
+        PUT_Z(0)
+        MOVE_UP(x) MOVE_UP(y) MOVE_UP(z)
+    }
 }
 
 // The same where only the output has. An input's vector then takes a word more, so half as many are held.

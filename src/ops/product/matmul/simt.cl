@@ -81,7 +81,7 @@ INLINE floats pixels_as_floats(words bits) {
 #define FETCH_B(step) FETCH(b, TILE_COLUMNS, step)
 #endif
 
-KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
+LARGE_KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
     local float4 a_steps[DEPTH * PITCH(TILE_ROWS) / 4], b_steps[DEPTH * PITCH(TILE_COLUMNS) / 4];
     long4 task = TASK_AT(args, GROUP_NUMBER(args));
     Range rows = ROWS_OF(args, task), columns = COLUMNS_OF(args, task), slice = K_OF(args, members, task, columns);

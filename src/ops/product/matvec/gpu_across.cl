@@ -1,7 +1,7 @@
 // Each column of the matrix gives one output. Neighbouring items are on neighbouring words, and so in different teams.
 // A team's items take turns at LINES lines.
 
-KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
+LARGE_KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     local floats shared[GROUP];
     long4 task = TASK_AT(args, GROUP_NUMBER(args));
     Range outputs = COLUMNS_OF(args, task), k = K_OF(args, members, task, outputs);

@@ -7,7 +7,7 @@ INLINE float add_products(floats a, floats b, float dot) {
     return dot;
 }
 
-KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
+LARGE_KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     local floats shared[GROUP];
     long4 task = TASK_AT(args, GROUP_NUMBER(args));
     Range outputs = COLUMNS_OF(args, task), k = K_OF(args, members, task, outputs);
