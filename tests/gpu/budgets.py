@@ -20,9 +20,9 @@ from machine_code import amd_loads_in_flight, instructions_per_hmma, nvidia_load
 from toolchains import TARGET, ToolError, run
 
 # One chip of each maker, with toolchains that do not change.
-STABLE = ["nvidia:sm_86", "rocm:gfx1100", "mesa25:navi31", "igc1:dg2"]
-OTHERS = ["nvidia:sm_75", "nvidia:sm_90", "rocm:gfx1030", "rocm:gfx1201", "rocm:gfx942", "mesa26:navi31"]
-ALL = [*STABLE, *OTHERS, "igc2:tgllp", "igc2:dg2", "igc2:bmg"]
+STABLE = ["nvidia:sm_86", "rocm:gfx1100", "igc1:dg2"]
+OTHERS = ["nvidia:sm_75", "nvidia:sm_90", "rocm:gfx1030", "rocm:gfx1201", "rocm:gfx942"]
+ALL = [*STABLE, *OTHERS, "mesa25:navi31", "mesa26:navi31", "igc2:tgllp", "igc2:dg2", "igc2:bmg"]
 
 # For each target with a matrix unit: the chip that the layer imitates, and what the machine code has to contain.
 UNITS = {
@@ -152,7 +152,7 @@ def judge(kernel: Kernel, target: str) -> tuple[bool, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--all", action="store_true", help=f"choose among {' '.join(ALL)}, not only the first four")
+    parser.add_argument("--all", action="store_true", help=f"choose among {' '.join(ALL)}, not only the first three")
     parser.add_argument("-t", "--targets", default="", help="a regular expression that a target has to contain")
     parser.add_argument("-k", "--kernels", default="", help="the same for a kernel's name and options, as printed")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))

@@ -17,10 +17,16 @@ INLINE halves to_half(words bits, int mode) {
 }
 
 // The float is a widened half: never subnormal, quiet if a NaN, and with a fraction that fits in a double's upper word.
-INLINE VECTOR(ulong) to_double(words bits) {
+INLINE words upper_word(words bits, int unused_mode) {
     words magnitude = bits & 0x7fffffffu;
     words bias = magnitude >= 0x7f800000u ? (words)0x70000000u : magnitude == 0u ? (words)0 : (words)0x38000000u;
-    return CONVERT(ulong, (bits & 0x80000000u) | ((magnitude >> 3) + bias)) << 32;
+    return (bits & 0x80000000u) | ((magnitude >> 3) + bias);
+}
+
+INLINE VECTOR(ulong) to_double(words bits) {
+    words upper = 0;
+    LANE_BY_LANE(upper, upper_word, bits, 0);
+    return CONVERT(ulong, upper) << 32;
 }
 
 #define IS_INTEGER(type) (type != F16 && type != BF16 && type != F32 && type != F64)
