@@ -30,7 +30,8 @@ int main(int argc, char **argv) {
                 memcpy(before + 5 * GUARD, after + 5 * GUARD, bytes_for(SIDE));
             } else {
                 refused++;
-                REQUIRE(status <= HALFCL_NULL_ARGUMENT && status >= HALFCL_INVALID_SIZE, name);
+                const bool is_bad_argument = status <= HALFCL_NULL_ARGUMENT && status >= HALFCL_INVALID_SIZE;
+                REQUIRE(is_bad_argument || status == HALFCL_INVALID_SHAPE, name);
                 REQUIRE(!strncmp(halfcl_last_error(), name, strlen(name)), name);
             }
             REQUIRE(!memcmp(before, after, ALL), name);

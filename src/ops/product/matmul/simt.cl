@@ -4,6 +4,13 @@
 #define TILE_ROWS (DOWN * MR)
 #define TILE_COLUMNS (ACROSS * W)
 
+// The rows are written out: Intel's compiler leaves the sums in private memory if a loop indexes them.
+#if MR == 4
+#define EACH_ROW(f) f(0), f(1), f(2), f(3)
+#else
+#define EACH_ROW(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
+#endif
+
 // A step of k in local memory has the first four floats of every eight, and after a gap the second four. Neighbouring
 // items then read neighbouring words, and the gap spreads a column of stores over the banks.
 #define GAP 8
@@ -61,10 +68,9 @@ INLINE void multiply_step(floats sums[MR], local const float4 *a_steps, local co
     floats y = (floats)(four_from(b_steps, TILE_COLUMNS, step, mine.y), four_from(b_steps, TILE_COLUMNS, step, mine.y + 4));
     ints has_y = mask_of(stored_columns - mine.y);
     floats x = (floats)(four_from(a_steps, TILE_ROWS, step, mine.x), four_from(a_steps, TILE_ROWS, step, mine.x + MR - 4));
-    UNROLL for (int r = 0; r < MR; r++, x = NEXT_LANES(x)) {
-        bool has_x = mine.x + r >= stored_rows.lo && mine.x + r < stored_rows.hi;
-        sums[r] = at_edge ? step_at_edge(sums[r], x.s0, has_x, y, has_y) : multiply_add(x.s0, y, sums[r]);
-    }
+#define HAS_X(r) (mine.x + r >= stored_rows.lo && mine.x + r < stored_rows.hi)
+#define ADD_STEP(r) sums[r] = at_edge ? step_at_edge(sums[r], x.s##r, HAS_X(r), y, has_y) : multiply_add(x.s##r, y, sums[r])
+    EACH_ROW(ADD_STEP);
 }
 
 #define FETCH(f, side, step)                                                                                   \
@@ -90,24 +96,32 @@ LARGE_KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
     int2 mine = (int2)((uint)ITEM / ACROSS * MR, (uint)ITEM % ACROSS * W);
 
     floats sums[MR];
-    UNROLL for (int r = 0; r < MR; r++) sums[r] = 0.0f;
+#define CLEAR_ROW(r) sums[r] = 0.0f
+    EACH_ROW(CLEAR_ROW);
     for (int term = 0; term < (STRUCTURED_LOADER ? args.terms : 1); term++) {
         OPEN_TERM(slice, rows, columns);
+#define PUT(f, side, fetched) put(f##_steps, side, f##_along_k, corner_of(f##_along_k, side, j), widened(fetched))
+#if ALIGNED_LOADER
         Fetched next_a[SHARE(TILE_ROWS)], next_b[SHARE(TILE_COLUMNS)];
 #define FETCH_BOTH(step)                                                                                       \
     do {                                                                                                       \
         EACH_SHARE(TILE_ROWS) next_a[j] = FETCH(a, TILE_ROWS, step);                                           \
         EACH_SHARE(TILE_COLUMNS) next_b[j] = FETCH_B(step);                                                    \
     } while (0)
-        if (ALIGNED_LOADER) FETCH_BOTH(0);
+        FETCH_BOTH(0);
+#endif
         NO_UNROLL for (int top = 0; top < a_bounds.y; top += DEPTH) {
-            if (!ALIGNED_LOADER) FETCH_BOTH(top);
             barrier(CLK_LOCAL_MEM_FENCE);
-            EACH_SHARE(TILE_ROWS) put(a_steps, TILE_ROWS, a_along_k, corner_of(a_along_k, TILE_ROWS, j), widened(next_a[j]));
-            EACH_SHARE(TILE_COLUMNS)
-                put(b_steps, TILE_COLUMNS, b_along_k, corner_of(b_along_k, TILE_COLUMNS, j), widened(next_b[j]));
+#if ALIGNED_LOADER
+            EACH_SHARE(TILE_ROWS) PUT(a, TILE_ROWS, next_a[j]);
+            EACH_SHARE(TILE_COLUMNS) PUT(b, TILE_COLUMNS, next_b[j]);
             barrier(CLK_LOCAL_MEM_FENCE);
-            if (ALIGNED_LOADER) FETCH_BOTH(top + DEPTH);
+            FETCH_BOTH(top + DEPTH);
+#else
+            EACH_SHARE(TILE_ROWS) PUT(a, TILE_ROWS, FETCH(a, TILE_ROWS, top));
+            EACH_SHARE(TILE_COLUMNS) PUT(b, TILE_COLUMNS, FETCH_B(top));
+            barrier(CLK_LOCAL_MEM_FENCE);
+#endif
             // All items take the same branch: PoCL miscompiles loops under a divergent one between barriers.
             if (IS_FILLED(top))
                 _Pragma("unroll 2") for (int step = 0; step < DEPTH; step++)
@@ -124,6 +138,7 @@ LARGE_KERNEL matmul(PRODUCT_BUFFERS, ProductArgs args) {
     // The sums move up a row each time, so that one copy of the epilogue serves all and every index is a constant.
     NO_UNROLL for (long r = rows.lo + mine.x; r < min(rows.lo + mine.x + MR, rows.hi); r++) {
         FINISH_STORED(args.out, cs, origin, scalars, sums[0], r, columns.lo + mine.y, columns);
-        UNROLL for (int j = 1; j < MR; j++) sums[j - 1] = sums[j];
+#define MOVE_UP(j) sums[j] = sums[j + 1 < MR ? j + 1 : j]
+        EACH_ROW(MOVE_UP);
     }
 }

@@ -113,14 +113,14 @@ impl Loader {
         }
     }
 
+    /// The first serves any product. A tile that is missing here is of little use with the loader, or would spill.
     fn tiles(self, call: &Call) -> &'static [Tile] {
-        // The large tile's 64 sums would spill beside any other loader, and on a GPU with few registers.
-        match self {
-            Self::Aligned if call.has_few_registers() => &[MEDIUM, THIN],
-            Self::Aligned => &[LARGE, MEDIUM, THIN],
-            Self::General => &[MEDIUM, THIN, SMALL],
-            Self::Structured => &[MEDIUM],
-            Self::Patches => &[MEDIUM, SMALL],
+        match (self, call.has_few_registers()) {
+            (Self::Aligned, false) => &[MEDIUM, LARGE, THIN],
+            (Self::General, false) => &[MEDIUM, THIN, SMALL],
+            (Self::General, true) | (Self::Patches, false) => &[MEDIUM, SMALL],
+            (Self::Aligned | Self::Patches, true) | (Self::Structured, false) => &[MEDIUM],
+            (Self::Structured, true) => &[SMALL],
         }
     }
 }
@@ -128,20 +128,22 @@ impl Loader {
 impl Variant {
     /// The largest tile that is mostly used and gives each compute unit a group.
     pub fn best(call: &Call, product: &Product) -> Self {
-        let (loader, c) = (Loader::suiting(call, product), product.c);
-        if c.rows().max(c.cols()) <= SMALL.size()[0] && loader != Loader::Structured {
-            return Self { loader: if loader == Loader::Aligned { Loader::General } else { loader }, tile: SMALL };
-        }
-        let tiles = loader.tiles(call);
-        let fills_large = c.rows().min(c.cols()) > MEDIUM.size()[0] && LARGE.count(product) >= call.compute_units();
-        let tile = if is_thin(c) && tiles.contains(&THIN) {
+        let c = product.c;
+        let wanted = if c.rows().max(c.cols()) <= SMALL.size()[0] {
+            SMALL
+        } else if is_thin(c) {
             THIN
-        } else if fills_large && tiles.contains(&LARGE) {
+        } else if c.rows().min(c.cols()) > MEDIUM.size()[0] && LARGE.count(product) >= call.compute_units() {
             LARGE
         } else {
             MEDIUM
         };
-        Self { loader, tile }
+        let loader = match Loader::suiting(call, product) {
+            Loader::Aligned if wanted == SMALL => Loader::General,
+            loader => loader,
+        };
+        let tiles = loader.tiles(call);
+        Self { loader, tile: if tiles.contains(&wanted) { wanted } else { tiles[0] } }
     }
 
     pub fn all(call: &Call, product: &Product) -> impl Iterator<Item = Self> + use<> {

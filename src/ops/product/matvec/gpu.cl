@@ -27,12 +27,12 @@ INLINE bool are_whole(int2 live[LINES]) {
     return live[0].lo == 0 && live[0].hi == W && live[LINES - 1].lo == 0 && live[LINES - 1].hi == W;
 }
 
-// The sums move up a vector each time, so that one copy of the epilogue serves all and every index is a constant.
+// The sums wait in local memory, so that one copy of the epilogue serves all and has the registers to itself.
 #define FINISH_VECTORS(sums, place, apart, c, count)                                                           \
+    EACH_VECTOR shared[v * GROUP + ITEM] = sums[v];                                                            \
     NO_UNROLL for (int v = 0; v < args.out.shape.lines; v++) {                                                 \
-        floats sum = across_team(sums[0], shared, args.team, place, apart);                                    \
+        floats sum = across_team(shared[v * GROUP + ITEM], shared + v * GROUP, args.team, place, apart);       \
         if (place == 0 && count > 0)                                                                           \
             FINISH(args.out, cs, OUTPUT_ORIGIN(args.out, members, task.w, task.z),                             \
                    OUTPUT_SCALARS(args.out, members, task.w), sum, v, c, count);                               \
-        UNROLL for (int next = 1; next < VECTORS; next++) sums[next - 1] = sums[next];                         \
     }

@@ -8,7 +8,7 @@ INLINE float add_products(floats a, floats b, float dot) {
 }
 
 LARGE_KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
-    local floats shared[GROUP];
+    local floats shared[VECTORS * GROUP];
     long4 task = TASK_AT(args, GROUP_NUMBER(args));
     Range outputs = COLUMNS_OF(args, task), k = K_OF(args, members, task, outputs);
     Bounds bounds = bounds_of(outputs, k, REACH_OF(args.b[0]));
