@@ -31,9 +31,16 @@
 #define LOOSE 1
 #define AHEAD 0
 
-#define IS_QUICK(type, at, inc) (inc == 0 || (inc == 1 && is_aligned(at, BYTES(type))))
+// This decides the order of a sum, so it does not depend on where the buffers lie in memory.
+#define IS_QUICK(type, at, inc) (inc == 0 || (inc == 1 && shift_of(at, BYTES(type)) == 0))
+#if ALIGNED_BUFFERS
 #define LOAD_QUICK LOAD_ALIGNED
 #define STORE_QUICK(type, v, p, streams) STORE_ALIGNED(type)(v, p)
+#else
+#define LOAD_QUICK(type) LOAD_EACH_LANE
+#define LOAD_EACH_LANE(p) vload8(0, p)
+#define STORE_QUICK(type, v, p, streams) vstore8(v, 0, p)
+#endif
 #define CAN_STREAM(p) false
 #define FETCH(type, p)
 #define FETCH_AHEAD(type, p)

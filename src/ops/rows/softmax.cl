@@ -12,11 +12,14 @@
 
 INLINE float4 begin(float first) { return 0.0f; }
 
+// A 0 that the compiler does not know. Sure that masked elements become 0, it would convert first and choose afterwards.
+#define UNKNOWN_ZERO (CPU ? at.x >> 63 : 0)
+
 // The mask, and x with 0 wherever that is minus infinity. It is cleared as bits, since it may hold anything there.
 #define READ_BOTH                                                                                              \
     floats mask = HAS_MASK ? FLOATS_OF(Y_TYPE)(READ_Y) : 0.0f;                                                 \
     ints is_masked = AS(uint, mask) == as_uint(-INFINITY);                                                     \
-    floats x = FLOATS_OF(X_TYPE)(READ_X & ~CONVERT(BITS(X_TYPE), is_masked))
+    floats x = FLOATS_OF(X_TYPE)(READ_X & (~CONVERT(BITS(X_TYPE), is_masked) | (X_element)UNKNOWN_ZERO))
 
 INLINE floats logits(floats x, float scale, floats mask) { return HAS_MASK ? multiply_add(x, scale, mask) : x * scale; }
 
