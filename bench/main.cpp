@@ -54,7 +54,7 @@ void print_heading(Machine &d) {
     std::printf("Empty launch %.1f us, clEnqueueCopyBuffer %.1f GB/s, multiply-add peak %.0f GFLOP/s.\n",
                 median_seconds(d, empty_launch(d)) * 1e6, 2e-9 * bytes / copy, peak_flops(d) * 1e-9);
     if (d.openblas) std::printf("%s\n", reinterpret_cast<char *(*)()>(dlsym(d.openblas, "openblas_get_config"))());
-    if (!d.clblast) std::puts("CLBlast is not installed.");
+    if (!d.clblast) std::puts("CLBlast is not loaded.");
     else if (!d.has_fp16) std::puts("CLBlast refuses half precision on this device.");
     std::puts(
         "\n| Routine | Shape | Time, us | Rate | Of limit | Beside CLBlast | Stand-in's time | Beside another peer |\n"
