@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 #define HALFCL_VERSION_MAJOR 0
-#define HALFCL_VERSION_MINOR 1
+#define HALFCL_VERSION_MINOR 2
 #define HALFCL_VERSION_PATCH 0
-#define HALFCL_VERSION "0.1.0"
+#define HALFCL_VERSION "0.2.0"
 
 /**
  * The outcome of a call: `HALFCL_SUCCESS`, one of OpenCL's error codes, or one of halfcl's own, which run from
