@@ -70,6 +70,11 @@ class Kernel:
         with self.file.open() as lines:
             return next(lines).removeprefix("//").split()
 
+    @property
+    def words(self) -> list[str]:
+        """The text without its comments and layout, which do not change the machine code."""
+        return re.sub(r"//.*|/\*(?s:.*?)\*/|\\\n", " ", self.file.read_text()).split()
+
     def __str__(self) -> str:
         common = re.compile(r"-w$|-D(CPU|BUILTINS|NATIVE_WIDTH|DRIVER_\w+)=")
         return " ".join(
@@ -102,7 +107,8 @@ def captured(folder: Path, target: str) -> list[Path]:
 
 def compile_once(kernel: Kernel, target: str) -> tuple[Compiled, Path]:
     """The result, and where its listing is kept."""
-    key = hashlib.sha256(kernel.file.read_bytes() + Path(__file__).with_name("compilers.py").read_bytes()).hexdigest()
+    compilers = Path(__file__).with_name("compilers.py").read_text()
+    key = hashlib.sha256(" ".join([*kernel.options, *kernel.words, compilers]).encode()).hexdigest()
     stored = RESULTS / target.replace(":", "-") / f"{kernel.name}-{key[:16]}.json"
     listing = stored.with_suffix(".s")
     if not stored.exists():
