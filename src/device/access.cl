@@ -21,13 +21,13 @@ INLINE words rounded_to_f32(floats x) { return AS(uint, x); }
 // Each type has an address of its own: given one, compilers read it both ways before they choose, and part of a float
 // may look like a signalling NaN in half.
 INLINE floats load_floats(global const uchar *buffer, int type, long at, long inc, int count) {
-    if (type != F32) return widen_as(type, load_ushort((global const ushort *)buffer, at, inc, count));
-    return AS(float, load_uint((global const uint *)buffer, at, inc, count));
+    return type != F32 ? widen_as(type, load_ushort((global const ushort *)buffer, at, inc, count))
+                       : AS(float, load_uint((global const uint *)buffer, at, inc, count));
 }
 
 INLINE float load_float(global const uchar *buffer, int type, long at) {
-    if (type == F32) return ((global const float *)buffer)[at];
-    return widen_as(type, (halves)(((global const ushort *)buffer)[at])).s0;
+    return type != F32 ? widen_as(type, (halves)(((global const ushort *)buffer)[at])).s0
+                       : ((global const float *)buffer)[at];
 }
 
 INLINE void store_floats(floats x, global uchar *buffer, int type, long at, long inc, int count) {

@@ -2,6 +2,9 @@
 //
 // Alignment is judged by an element's index. The host defines ALIGNED_BUFFERS as 0 for a call with a buffer on
 // under-aligned host memory, and then everything goes lane by lane.
+//
+// Conditions here are joined by & and |, and functions return once. Mesa does not see that the paths of an && or of an
+// early return cover all cases, and keeps every result in registers from one turn of the caller's loop to the next.
 
 #ifndef ALIGNED_BUFFERS
 #define ALIGNED_BUFFERS 0
@@ -20,6 +23,9 @@ INLINE uint4 packed(ushort8 lanes) { return convert_uint4(lanes.even) | convert_
 #define unpacked as_ushort8
 #define packed as_uint4
 #endif
+
+// Other items cover the wait.
+#define PREFETCH(p)
 
 #define WORDS(p) ((global uint4 *)(p))
 #define PAIRS(p) ((global ulong2 *)(p))
@@ -72,18 +78,23 @@ INLINE ulong8 load_shifted_ulong(global const ulong *p, int shift) {
     return shift ? (ulong8)(first.s123, first.hi, last.s0) : first;
 }
 
-INLINE bool is_aligned(long at, int bytes) { return ALIGNED_BUFFERS && shift_of(at, bytes) == 0; }
+INLINE bool is_aligned(long at, int bytes) { return ALIGNED_BUFFERS & (shift_of(at, bytes) == 0); }
+
+// Whether `count` elements from `at` on are an aligned vector.
+INLINE bool is_word(long at, int bytes, long inc, int count) {
+    return (count == W) & (inc == 1) & is_aligned(at, bytes);
+}
 
 // Whether the words around the vector at `at` are in the range.
 INLINE bool has_margins(long at, Range readable) {
-    return ALIGNED_BUFFERS && at - W >= readable.lo && at + 2 * W <= readable.hi;
+    return ALIGNED_BUFFERS & (at - W >= readable.lo) & (at + 2 * W <= readable.hi);
 }
 
 // Four lanes at a time, since each load's address takes two registers.
 #define NEXT_OR_LAST(j, name) (v.name = *p, p += j + 1 < count ? inc : 0)
 #define LOWER_LANES(f) f(0, s0), f(1, s1), f(2, s2), f(3, s3)
 #define UPPER_LANES(f) f(4, s4), f(5, s5), f(6, s6), f(7, s7)
-#define PICKED(j, name) (j >= live.lo && j < live.hi ? buffer[at + j] : none)
+#define PICKED(j, name) ((j >= live.lo) & (j < live.hi) ? buffer[at + j] : none)
 #define STORED_LANE(j, name) (j < count ? (void)(*p = v.name, p += inc) : (void)0)
 
 #define DEFINE_ACCESS(T)                                                                                       \
@@ -98,19 +109,18 @@ INLINE bool has_margins(long at, Range readable) {
         return v;                                                                                              \
     }                                                                                                          \
     INLINE VECTOR(T) load_##T(global const T *buffer, long at, long inc, int count) {                          \
-        if (count == W && inc == 1 && is_aligned(at, sizeof(T))) return load_aligned_##T(buffer + at);         \
-        return load_lanes_##T(buffer + at, inc, count);                                                        \
+        global const T *p = buffer + at;                                                                       \
+        return is_word(at, sizeof(T), inc, count) ? load_aligned_##T(p) : load_lanes_##T(p, inc, count);       \
     }                                                                                                          \
     INLINE void store_##T(VECTOR(T) v, global T *buffer, long at, long inc, int count) {                       \
         global T *p = buffer + at;                                                                             \
-        if (count == W && inc == 1 && is_aligned(at, sizeof(T))) store_aligned_##T(v, p);                      \
+        if (is_word(at, sizeof(T), inc, count)) store_aligned_##T(v, p);                                       \
         else EACH_LANE(STORED_LANE);                                                                           \
     }                                                                                                          \
     INLINE VECTOR(T) load_live_##T(global const T *buffer, long at, int2 live, Range readable) {               \
-        if (live.hi - live.lo == W && (is_aligned(at, sizeof(T)) || has_margins(at, readable)))                \
-            return load_unaligned_##T(buffer, at);                                                             \
         const T none = 0;                                                                                      \
-        return (VECTOR(T))(EACH_LANE(PICKED));                                                                 \
+        bool is_whole = (live.hi - live.lo == W) & (is_aligned(at, sizeof(T)) | has_margins(at, readable));    \
+        return is_whole ? load_unaligned_##T(buffer, at) : (VECTOR(T))(EACH_LANE(PICKED));                     \
     }
 
 DEFINE_ACCESS(uchar)
@@ -125,6 +135,6 @@ DEFINE_ACCESS(ulong)
 #define STORE_ALIGNED(type) JOIN(store_aligned_, BITS(type))
 
 INLINE floats load_live(global const uchar *buffer, int type, long at, int2 live, Range readable) {
-    if (type != F32) return widen_as(type, load_live_ushort((global const ushort *)buffer, at, live, readable));
-    return AS(float, load_live_uint((global const uint *)buffer, at, live, readable));
+    return type != F32 ? widen_as(type, load_live_ushort((global const ushort *)buffer, at, live, readable))
+                       : AS(float, load_live_uint((global const uint *)buffer, at, live, readable));
 }

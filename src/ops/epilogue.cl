@@ -21,7 +21,7 @@ INLINE floats scaled(floats sum, float2 scalars, bool old_is_term, global const 
     // The spare lanes repeat a real one, so that they raise nothing of their own.
     sum = LANES < count ? sum : (floats)sum.s0;
     floats result = 0.0f;
-    if (old_is_term || !is_zero(beta)) {
+    if (old_is_term | !is_zero(beta)) {
         floats old = load_floats(buffer, type, at, inc, count);
         old = LANES < count ? old : (floats)old.s0;
         if (old_is_term) result = alpha * (sum + old);
@@ -63,8 +63,7 @@ INLINE floats rectified(floats x) { return AS(int, x) <= (int)0xff800000 ? 0.0f 
 
 // A table's entries are halves, which the store's rounding leaves as they are.
 INLINE floats activated(floats x, bool rectifies, global const ushort *table) {
-    if (table) return widen(look_up(table, narrow(x)));
-    return rectifies ? rectified(x) : x;
+    return table ? widen(look_up(table, narrow(x))) : rectifies ? rectified(x) : x;
 }
 
 // activation(x + bias + beta addend) for `count` elements.

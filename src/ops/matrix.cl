@@ -20,6 +20,6 @@ INLINE long balanced(long index, long count) { return index & 1 ? count - 1 - in
 
 // `count` elements of a line that may have an increment. The spare lanes hold nothing that would raise an exception.
 INLINE floats load_line(global const uchar *buffer, int type, long at, long inc, int count, Range readable) {
-    if (!CPU && inc == 1) return load_live(buffer, type, at, (int2)(0, count), readable);
-    return load_floats(buffer, type, at, inc, count);
+    return !CPU && inc == 1 ? load_live(buffer, type, at, (int2)(0, count), readable)
+                            : load_floats(buffer, type, at, inc, count);
 }

@@ -32,13 +32,14 @@ INLINE int place_of(int j) { return (j * GROUP + ITEM) * W; }
 #define PUT_Z(j) PUT(j, new_z, Z_TYPE, zs)
 
 // The tile from element `start` on, for operands that all have a word's boundary there.
-INLINE void walk_aligned(OPERANDS, long start, CONSTANTS) {
+INLINE void walk_aligned(OPERANDS, long start, int tile_size, CONSTANTS) {
     int first = 0;
     const int2 shift = 0;
     xs += at.x + start, ys += at.y + start, zs += at.z + start;
     EACH_VECTOR(FETCH)
     // Unrolled, this would let a compiler start on one vector before it asks for the last, or work on all at once.
-    NO_UNROLL for (; first < VECTORS; first++) {
+    // Mesa unrolls any short loop whose length it knows.
+    NO_UNROLL for (; first * GROUP * W < tile_size; first++) {
 #if WRITES_X
         PUT_X(0)
 #endif
@@ -71,7 +72,7 @@ INLINE void walk(OPERANDS, long n, long tile, long tile_size, int access, CONSTA
     bool is_whole = start >= 0 && start + TILE <= n && is_aligned(at.z + start, sizeof *zs);
     // A second result would share its words with other items, which may not read them meanwhile.
     bool can_shift = HAS_X && !WRITES_X && start >= W && start + TILE + W <= n;
-    if (is_whole && access == ALIGNED) walk_aligned(WITH_OPERANDS, start, WITH_CONSTANTS);
+    if (is_whole && access == ALIGNED) walk_aligned(WITH_OPERANDS, start, tile_size, WITH_CONSTANTS);
     else if (is_whole && access == SHIFTED && can_shift) walk_shifted(WITH_OPERANDS, start, WITH_CONSTANTS);
     else walk_generally(WITH_OPERANDS, start, n, WITH_CONSTANTS);
 }
