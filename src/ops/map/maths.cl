@@ -41,13 +41,13 @@ INLINE floats divide_floats(floats x, floats y) {
     return fabs(remainder) > 0.0f ? rough + remainder / by : rough;
 }
 
-// Floats this large are integers, so the addition rounds. The built-ins run at half the speed on PoCL.
+// Floats this large are integers, so the addition rounds. `rint` and `floor` run at half the speed on PoCL.
 INLINE floats integer_near(floats x) { return x + 0x1.8p23f - 0x1.8p23f; }
 
 #if NATIVE_X86
 INLINE floats integer_below(floats x) { return __builtin_elementwise_floor(x); }
 #else
-INLINE floats integer_below(floats x) { return integer_near(x) - (integer_near(x) > x ? 1.0f : (floats)0.0f); }
+INLINE floats integer_below(floats x) { return floor(x); }
 #endif
 
 INLINE floats with_sign_of(floats x, floats size) { return AS(float, magnitude(size) | (AS(uint, x) & SIGN)); }
