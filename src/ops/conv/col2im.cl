@@ -1,5 +1,5 @@
 // Adds patches to the pixels that they stand for. Pixels that are a stride apart are seen by the same taps, from
-// neighbouring patches, so a vector's lanes are such pixels.
+// neighbouring patches, so a tile is made of such pixels, both down and across. Its sums are at most SUMS vectors.
 
 // Which taps see any of `count` pixels that are a stride apart, from p on, counted from the padding's edge: .x is the
 // first tap, .y the last, and .z the step between them. .w is the patch in which the first sees p.
@@ -19,31 +19,50 @@ INLINE int4 taps_seeing(int p, int count, int taps, int stride, int dilation, in
 #define EACH_TAP(axis, tap, patch)                                                                             \
     for (int tap = axis##_taps.x, patch = axis##_taps.w; tap <= axis##_taps.y; tap += axis##_taps.z, patch -= axis##_retreat)
 
-KERNEL col2im(global const uchar *patches, global uchar *image, Col2imArgs args) {
-    int stride = args.conv.x.stride, taps = args.conv.y.taps * args.conv.x.taps;
-    int y_retreat = args.conv.y.dilation / args.y.divisor, x_retreat = args.conv.x.dilation / args.x.divisor;
-    for (int turn = 0; turn < args.turns; turn++) {
-        long number = (GROUP_NUMBER(args) * GROUP + ITEM) * args.turns + turn;
-        int phase = take_digit(&number, args.phases);
-        long x = phase + take_digit(&number, args.runs) * args.run * stride;
-        int y = take_digit(&number, args.conv.y.size);
-        Range channels = piece(number, args.channels, range(0, args.conv.channels));
-        if (x >= args.conv.x.size || is_empty(channels)) continue;
-        int pixels = min((args.conv.x.size - 1 - (int)x) / stride + 1, (int)args.run);
-        int4 y_taps = TAPS_SEEING(y, y, 1), x_taps = TAPS_SEEING(x, (int)x, pixels);
+// Takes a tile's first pixel along an axis off the tile's number.
+INLINE long take_first_pixel(long *number, int phases, int runs, long pixels_apart) {
+    long phase = take_digit(number, phases);
+    return phase + take_digit(number, runs) * pixels_apart;
+}
 
-        for (long channel = channels.lo; channel < channels.hi; channel++)
-            for (int done = 0; done < pixels; done += W) {
-                floats sum = 0.0f;
-                EACH_TAP(y, y_tap, row) EACH_TAP(x, x_tap, column) {
-                    int tap = y_tap * args.conv.x.taps + x_tap;
-                    long line = channel * taps + (args.conv.flipped ? taps - 1 - tap : tap);
-                    long at = args.patches.origin + line * args.patches.ld + row * args.conv.x.outputs + column + done;
-                    int2 live = (int2)(min(max(-column - done, 0), W), min(max(args.conv.x.outputs - column - done, 0), W));
-                    sum += load_live(patches, F16, at, live, READABLE(args.patches, args.patches.origin));
+#define FIRST_PIXEL(axis) take_first_pixel(&number, args.axis.phases, args.axis.runs, (long)args.axis.run * args.conv.axis.stride)
+#define PIXELS_FROM(axis) min((args.conv.axis.size - 1 - (int)axis) / args.conv.axis.stride + 1, args.axis.run)
+
+// A lone vector has a constant index.
+#define SUM(r, v) sums[SUMS > 1 ? (v) * rows + (r) : 0]
+#define EACH_VECTOR for (int v = 0; v < (SUMS > 1 ? (pixels + W - 1) / W : 1); v++)
+
+KERNEL col2im(global const uchar *patches, global uchar *image, Col2imArgs args) {
+    int taps = args.conv.y.taps * args.conv.x.taps, outputs = args.conv.x.outputs;
+    int y_retreat = args.conv.y.dilation / args.y.divisor, x_retreat = args.conv.x.dilation / args.x.divisor;
+    long number = GROUP_NUMBER(args) * GROUP + ITEM, x = FIRST_PIXEL(x), y = FIRST_PIXEL(y);
+    Range channels = piece(number, args.channels, range(0, args.conv.channels));
+    if ((x >= args.conv.x.size) | (y >= args.conv.y.size)) return;
+    int pixels = PIXELS_FROM(x), rows = SUMS > 1 ? PIXELS_FROM(y) : 1;
+    int4 y_taps = TAPS_SEEING(y, (int)y, rows), x_taps = TAPS_SEEING(x, (int)x, pixels);
+
+    for (long channel = channels.lo; channel < channels.hi; channel++) {
+        floats sums[SUMS];
+        EACH_VECTOR for (int r = 0; r < rows; r++) SUM(r, v) = 0.0f;
+        EACH_TAP(y, y_tap, row) EACH_TAP(x, x_tap, column) {
+            int tap = y_tap * args.conv.x.taps + x_tap;
+            long line = channel * taps + (args.conv.flipped ? taps - 1 - tap : tap);
+            EACH_VECTOR {
+                int left = column + v * W;
+                int2 live = (int2)(min(max(-left, 0), W), min(max(outputs - left, 0), W));
+                // Each of these taps sees a lone row.
+                int2 seen = SUMS > 1 ? (int2)(max(-row, 0), min(args.conv.y.outputs - row, rows)) : (int2)(0, 1);
+                NO_UNROLL for (int r = seen.lo; r < seen.hi; r++) {
+                    long at = args.patches.origin + line * args.patches.ld + (long)(row + r) * outputs + left;
+                    PREFETCH((global const ushort *)patches + at + x_taps.z * args.patches.ld);
+                    SUM(r, v) += load_live(patches, F16, at, live, READABLE(args.patches, args.patches.origin));
                 }
-                long at = args.image.origin + (channel * args.conv.y.size + y) * args.image.ld + x + (long)done * stride;
-                finish(sum, (float2)1.0f, false, image, F16, at, stride, min(pixels - done, W));
             }
+        }
+        for (int r = 0; r < rows; r++) EACH_VECTOR {
+            long image_line = channel * args.conv.y.size + y + (long)r * args.conv.y.stride;
+            long at = args.image.origin + image_line * args.image.ld + x + (long)v * W * args.conv.x.stride;
+            finish(SUM(r, v), (float2)1.0f, false, image, F16, at, args.conv.x.stride, min(pixels - v * W, W));
+        }
     }
 }

@@ -15,25 +15,44 @@ static SOURCE: Source = Source {
     files: &[MATRIX_CL, EPILOGUE_CL, cl_file!("ops/conv/col2im.cl")],
 };
 
+/// The vectors of sums that a processor keeps in its first-level cache, and the most of them in a row.
+const CPU_SUMS: i64 = 256;
+const CPU_ROW_VECTORS: i64 = 16;
+/// Finding a tile's taps takes divisions, which a processor spreads over this many pixels.
+const CPU_PIXELS: i64 = 8192;
+
 kernel_struct! {
-    /// Solves output * stride + tap * dilation = p along one axis. If `divisor` divides p, the taps that do are those
-    /// congruent to `inverse` * p / `divisor` modulo stride / `divisor`.
-    struct Congruence {
+    /// How the image is cut into tiles along one axis.
+    struct Tiling {
+        /// The pixels are in `phases` sets, each a stride apart and cut into `runs` of `run`.
+        phases: i32,
+        runs: i32,
+        run: i32,
+        /// These solve output * stride + tap * dilation = p. If `divisor` divides p, the taps that do are those
+        /// congruent to `inverse` * p / `divisor` modulo stride / `divisor`.
         divisor: i32,
         inverse: i32,
     }
 }
 
-impl Congruence {
-    /// The extended Euclidean algorithm.
-    fn of(axis: Axis) -> Self {
+impl Tiling {
+    fn new(axis: Axis, longest_run: i64) -> Self {
+        // The extended Euclidean algorithm.
         let (mut remainders, mut factors) = ((axis.stride, axis.dilation), (0, 1));
         while remainders.1 != 0 {
             let quotient = remainders.0 / remainders.1;
             remainders = (remainders.1, remainders.0 % remainders.1);
             factors = (factors.1, factors.0 - quotient * factors.1);
         }
-        Self { divisor: remainders.0, inverse: i32::rem_euclid(factors.0, axis.stride / remainders.0) }
+        let (divisor, inverse) = (remainders.0, i32::rem_euclid(factors.0, axis.stride / remainders.0));
+        let in_phase = div_ceil(axis.size.into(), axis.stride.into());
+        let run = in_phase.min(longest_run);
+        let (runs, run) = (div_ceil(in_phase, run) as i32, run as i32);
+        Self { phases: axis.stride.min(axis.size), runs, run, divisor, inverse }
+    }
+
+    fn count(self) -> i64 {
+        i64::from(self.phases) * i64::from(self.runs)
     }
 }
 
@@ -43,14 +62,9 @@ kernel_struct! {
         patches: Shape,
         image: Shape,
         conv: Conv,
-        y: Congruence,
-        x: Congruence,
-        /// A row's pixels are in `phases` sets, each a stride apart and cut into `runs` of `run`.
-        phases: i64,
-        runs: i64,
-        run: i64,
-        /// An item takes `turns` runs, each in so many channels.
-        turns: i64,
+        y: Tiling,
+        x: Tiling,
+        /// An item takes one tile in so many channels.
         channels: i64,
     }
 }
@@ -60,27 +74,23 @@ pub fn col2im(call: &mut Call, conv: Conv, patches: Matrix, image: Matrix) -> Re
     if image.is_empty() {
         return Ok(());
     }
-    let kernel = call.kernel(|_| SOURCE.with(&[]))?;
-    let (width, stride) = (i64::from(conv.x.size), i64::from(conv.x.stride));
-    let (phases, in_phase) = (stride.min(width), div_ceil(width, stride));
-    // Finding a run's taps takes divisions, which a processor spreads over many pixels.
-    let (run, channels) = call.profile().pick((in_phase.min(256), conv.channels.min(16)), (call.profile().lanes(), 1));
-    let turns = call.profile().pick(div_ceil(8192, run * channels), 1);
-    let runs = div_ceil(in_phase, run);
-    let all_runs = div_ceil(conv.channels, channels) * i64::from(conv.y.size) * phases * runs;
-    let work = (kernel.group * run * ELEMENT_WORK).saturating_mul(conv.taps().min(patches.cols()) + 2);
-    let grid = Grid { groups: div_ceil(all_runs, kernel.group * turns), work };
+    let (profile, lanes) = (call.profile(), call.profile().lanes());
+    let sums = profile.pick(CPU_SUMS, 1);
+    let kernel = call.kernel(|_| SOURCE.with(&[("SUMS", sums.into())]))?;
+    let x = Tiling::new(conv.x, lanes * profile.pick(CPU_ROW_VECTORS, 1));
+    let y = Tiling::new(conv.y, sums / div_ceil(x.run.into(), lanes));
+    let pixels = i64::from(x.run * y.run);
+    let channels = profile.pick(div_ceil(CPU_PIXELS, pixels), 1);
+    let items = div_ceil(conv.channels, channels) * y.count() * x.count();
+    let work = (kernel.group * pixels * ELEMENT_WORK).saturating_mul(conv.taps().min(patches.cols()) + 2);
+    let grid = Grid { groups: div_ceil(items, kernel.group), work };
     call.launch_grid(&kernel, grid, &[patches.memory(), image.memory()], |first_group| Col2imArgs {
         first_group,
         patches: patches.shape(),
         image: image.shape(),
         conv,
-        y: Congruence::of(conv.y),
-        x: Congruence::of(conv.x),
-        phases,
-        runs,
-        run,
-        turns,
+        y,
+        x,
         channels,
     });
     Ok(())

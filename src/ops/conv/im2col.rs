@@ -20,9 +20,10 @@ static SOURCE: Source = Source {
     ],
 };
 
-/// On a processor, finding where a tap falls costs as much as copying it in this many channels.
-const CPU_CHANNELS: i64 = 16;
-const CPU_COLUMNS: i64 = 4096;
+/// On a processor, finding where a tap falls costs as much as copying it in 16 channels.
+const CPU_CHANNELS: i64 = 64;
+/// Where it falls for so many columns stays in the first-level cache.
+const CPU_COLUMNS: i64 = 1024;
 
 kernel_struct! {
     struct Im2colArgs {
@@ -30,9 +31,8 @@ kernel_struct! {
         image: Shape,
         patches: Shape,
         conv: Conv,
-        /// An item takes one tap of so many channels, and so many columns, which are one of `across` parts of a line.
+        /// An item takes one tap of so many channels, and one of `across` parts of a line.
         channels: i64,
-        columns: i64,
         across: i64,
     }
 }
@@ -41,8 +41,8 @@ pub fn im2col(call: &mut Call, conv: Conv, image: Matrix, patches: Matrix) -> Re
     if patches.is_empty() {
         return Ok(());
     }
-    let kernel = call.kernel(|_| SOURCE.with(&[]))?;
     let (channels, columns) = call.profile().pick((CPU_CHANNELS, CPU_COLUMNS), (1, Profile::Gpu.lanes()));
+    let kernel = call.kernel(|_| SOURCE.with(&[("COLUMNS", columns.into())]))?;
     let across = div_ceil(patches.cols(), columns);
     let items = div_ceil(conv.channels, channels) * conv.taps() * across;
     let grid =
@@ -53,7 +53,6 @@ pub fn im2col(call: &mut Call, conv: Conv, image: Matrix, patches: Matrix) -> Re
         patches: patches.shape(),
         conv,
         channels,
-        columns,
         across,
     };
     call.launch_grid(&kernel, grid, &[image.memory(), patches.memory()], args);

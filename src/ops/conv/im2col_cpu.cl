@@ -4,15 +4,18 @@ KERNEL im2col(global const uchar *images, global ushort *outs, Im2colArgs args) 
     Conv conv = args.conv;
     Matrix image = matrix_at(images, args.image, args.image.origin);
     long taps = conv.y.taps * conv.x.taps, part = GROUP_NUMBER(args), number = take_digit(&part, taps);
-    Range columns = piece(take_digit(&part, args.across), args.columns, range(0, args.patches.width));
+    Range columns = piece(take_digit(&part, args.across), COLUMNS, range(0, args.patches.width));
     Range channels = piece(part, args.channels, range(0, conv.channels));
     Tap tap = tap_at(conv, number);
-    for (long c = columns.lo; c < columns.hi; c += W) {
-        Footprint footprint = footprint_of(conv, patches_at(conv, c), tap);
-        for (long channel = channels.lo; channel < channels.hi; channel++) {
-            long at = args.patches.origin + (channel * taps + number) * args.patches.ld + c;
-            PREFETCH(outs + at + 4 * W);
-            store_ushort(sample(image, conv, footprint, channel), outs, at, 1, lanes_for(columns.hi - c));
+    Footprint footprints[COLUMNS / W];
+    int length = columns.hi - columns.lo;
+    for (int c = 0; c < length; c += W) footprints[c / W] = footprint_of(conv, patches_at(conv, columns.lo + c), tap);
+
+    for (long channel = channels.lo; channel < channels.hi; channel++) {
+        global ushort *line = outs + args.patches.origin + (channel * taps + number) * args.patches.ld + columns.lo;
+        NO_UNROLL for (int c = 0; c < length; c += W) {
+            PREFETCH(line + taps * args.patches.ld + c);
+            store_ushort(sample(image, conv, footprints + c / W, channel), line, c, 1, lanes_for(length - c));
         }
     }
 }

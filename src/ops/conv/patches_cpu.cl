@@ -66,14 +66,14 @@ INLINE Footprint footprint_of(Conv conv, Patches p, Tap t) {
 }
 
 // What it sees in one channel: 0 in the padding.
-INLINE halves sample(Matrix image, Conv conv, Footprint w, long channel) {
+INLINE halves sample(Matrix image, Conv conv, const Footprint *w, long channel) {
     if (channel >= conv.channels) return 0;
-    long plane = channel * conv.steps[0], start = plane + w.first;
+    long plane = channel * conv.steps[0], start = plane + w->first;
     global const ushort *pixels = (global const ushort *)image.start;
     if (start >= 0 && start + 2 * W <= image.is.end) {
-        if (w.step == 1) return load_whole_ushort(pixels + start) & w.mask;
-        if (w.step == 2 && BUILTINS) return load_alternate_ushort(pixels + start) & w.mask;
+        if (w->step == 1) return load_whole_ushort(pixels + start) & w->mask;
+        if (w->step == 2 && BUILTINS) return load_alternate_ushort(pixels + start) & w->mask;
     }
-#define SAMPLED(j, name) pixels[plane + w.offsets.lane[j]]
-    return (halves)(EACH_LANE(SAMPLED)) & w.mask;
+#define SAMPLED(j, name) pixels[plane + w->offsets.lane[j]]
+    return (halves)(EACH_LANE(SAMPLED)) & w->mask;
 }

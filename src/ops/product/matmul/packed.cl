@@ -74,7 +74,7 @@ INLINE void pack_patches(global floats *to, Matrix image, Conv conv, Range k, Ra
         for (int number = 0; number < min(taps, steps); number++, tap = next_tap(conv, tap)) {
             Footprint footprint = footprint_of(conv, patches, tap);
             for (long i = number, channel = tap.channel; i < steps; i += taps, channel++)
-                to[place(false, i, j)] = widen(sample(image, conv, footprint, channel));
+                to[place(false, i, j)] = widen(sample(image, conv, &footprint, channel));
         }
     }
 }
