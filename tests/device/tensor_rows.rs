@@ -35,6 +35,12 @@ fn peak(row: &[f64]) -> f64 {
     row.iter().copied().fold(f64::NEG_INFINITY, f64::max)
 }
 
+/// The mean and the variance, as a normalisation takes them.
+fn moments(kind: halfcl_norm, row: &[f64]) -> (f64, f64) {
+    let mean = if kind == HALFCL_NORM_LAYER { row.iter().sum::<f64>() / row.len() as f64 } else { 0.0 };
+    (mean, row.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / row.len() as f64)
+}
+
 /// The exact result, and how far a float's may be from it.
 fn summed(op: halfcl_reduce_op, row: &[f64]) -> (f64, f64) {
     let sum = |term: &dyn Fn(f64) -> f64| row.iter().map(|&x| term(x)).sum::<f64>();
@@ -123,7 +129,7 @@ fn softmax_is_near_the_exact_one_and_gives_zero_where_it_is_masked() {
                 (d.among(&[0.0, 0.0, 60_000.0]), d.among(&[1.0, 40.0]), d.among(&[0, 1, 2, 9]));
             let is_masked = odds > 0;
             let within = if is_masked { d.shape_within(&shape) } else { vec![] };
-            let bias = || if centre == 0.0 && is_masked { d.fraction() } else { 0.0 };
+            let bias = || if is_masked { d.fraction() } else { 0.0 };
             let mask =
                 d.tensor_of(F16, &within, |_| if is_masked && d.below(odds) == 0 { f64::NEG_INFINITY } else { bias() });
             let (masks, ty) = (mask.values_in(&shape), if is_masked { F16 } else { d.among(&[F16, F32]) });
@@ -175,6 +181,44 @@ fn softmax_bears_huge_and_special_logits() {
 }
 
 #[test]
+fn softmax_is_right_where_a_finite_mask_cancels_large_logits() {
+    on_each_profile(|d| {
+        for (n, size) in [(5, 6e4), (64, 6e4), (64, 1e7), (203, 1e7)] {
+            let scale = 0.3f32;
+            let x = d.tensor_of(F32, &[n], |i| if i % 3 == 0 { 0.0 } else { size * d.fraction() });
+            let products: Vec<f64> = x.elements.before().iter().map(|x| f64::from(scale) * x).collect();
+            let (mask, y) = (d.tensor_of(F32, &[n], |i| 3.0 * d.fraction() - products[i]), d.tensor(F32, &[n], |_| 1));
+            run!(d, halfcl_tensor_softmax(0, scale, &x.descriptor, &mask.descriptor, &y.descriptor));
+            let powers: Vec<f64> = products.iter().zip(mask.elements.before()).map(|(p, m)| (p + m).exp()).collect();
+            let share = |i: usize| powers[i] / powers.iter().sum::<f64>();
+            y.expect_near("cancelled logits", |i| (share(i), share(i) * two_to(-15)));
+        }
+    });
+}
+
+#[test]
+fn layer_norm_is_right_when_a_row_starts_with_outliers() {
+    on_each_profile(|d| {
+        for n in d.or_simulated(vec![768, 4096, 50_001, 1 << 20], vec![1031]) {
+            for (ty, outliers, outlier) in [(F16, 1, 60_000.0), (F16, 3, -3000.0), (F32, 1, 1.2345e7)] {
+                let value = |i| if i < outliers { outlier } else { 0.3 + d.fraction() / 64.0 };
+                let (x, y) = (d.strided(ty, &[n], &[1], |i| encode(ty, value(i))), d.strided(F32, &[n], &[1], |_| 1));
+                run!(
+                    d,
+                    halfcl_tensor_normalize(HALFCL_NORM_LAYER, 1, 0.0, &x.descriptor, null(), null(), &y.descriptor)
+                );
+                let row = x.elements.before();
+                let (mean, variance) = moments(HALFCL_NORM_LAYER, &row);
+                y.expect_near(&format!("{n} elements after {outlier}"), |i| {
+                    let normal = (row[i] - mean) / variance.sqrt();
+                    (normal, (normal.abs() + 1.0) * two_to(-16))
+                });
+            }
+        }
+    });
+}
+
+#[test]
 fn normalisation_over_any_axes_is_right_also_far_from_zero() {
     on_each_profile(|d| {
         for (shape, axes) in cases(d, 200) {
@@ -190,17 +234,14 @@ fn normalisation_over_any_axes_is_right_also_far_from_zero() {
             run!(d, halfcl_tensor_normalize(kind, axes, epsilon, &x.descriptor, gain, bias, &y.descriptor));
 
             let (values, statistics) = (x.elements.before(), reduced(&shape, axes));
-            let moments = |row: &Vec<f64>| {
-                let mean = if kind == HALFCL_NORM_LAYER { row.iter().sum::<f64>() / row.len() as f64 } else { 0.0 };
-                (mean, row.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / row.len() as f64 + f64::from(epsilon))
-            };
-            let moments: Vec<_> = rows_of(&values, &shape, &statistics).iter().map(moments).collect();
+            let moments: Vec<_> = rows_of(&values, &shape, &statistics).iter().map(|row| moments(kind, row)).collect();
             let [gains, biases] = affine.each_ref().map(|each| each.as_ref().map(|each| each.values_in(&shape)));
             y.expect_near(&format!("norm {kind} over {axes:#b} of {:?}", x.descriptor), |i| {
                 let (mean, variance) = moments[source_of(&statistics, &shape, i)];
                 let (gain, bias) =
                     (gains.as_ref().map_or(1.0, |all| all[i]), biases.as_ref().map_or(0.0, |all| all[i]));
-                let (normal, of_mean) = ((values[i] - mean) / variance.sqrt(), f64::from(kind == HALFCL_NORM_LAYER));
+                let normal = (values[i] - mean) / (variance + f64::from(epsilon)).sqrt();
+                let of_mean = f64::from(kind == HALFCL_NORM_LAYER);
                 (normal * gain + bias, (normal.abs() + of_mean) * gain.abs() * two_to(-16) + bias.abs() * two_to(-23))
             });
         }

@@ -3,11 +3,13 @@
 
 #define NAME normalize_rows
 #define FINDS_MAX false
+#define SQUARES_PASS 1
 #define BUSIEST_PASS 2
 #define KEPT 0
 
-// The first pass adds distances from the first element, and the mean is held with what its rounding lost. So nothing
-// depends on how far the row is from 0.
+// The corrected two-pass algorithm. The first pass adds distances from the first element, which gives a centre near the
+// mean. The second adds distances from that centre, and their squares, and so finds the rest of the mean. Nothing then
+// depends on how far the row is from 0, or from its first element.
 #define CENTRE s0
 #define REST s1
 #define INVERSE_DEVIATION s2
@@ -18,15 +20,16 @@ INLINE bool is_ordinary(float4 known) { return true; }
 
 INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quick, ROW) {
     floats x = FLOATS_OF(X_TYPE)(READ_X) - known.CENTRE;
-    if (pass != LAST_PASS) return pass == 0 ? x : x * x;
+    if (pass != LAST_PASS) return x;
     x = multiply_add(x, known.INVERSE_DEVIATION, -(known.REST * known.INVERSE_DEVIATION));
     floats gain = HAS_Y ? FLOATS_OF(Y_TYPE)(READ_Y) : 1.0f;
     return HAS_W ? multiply_add(x, gain, FLOATS_OF(W_TYPE)(READ_W)) : x * gain;
 }
 
-INLINE float4 conclude(const int pass, float total, float weight, float4 known, float scalar) {
-    float mean = total * weight, centre = known.CENTRE + mean;
-    if (pass == 0) return (float4)(centre, LOST(known.CENTRE, mean, centre), 0.0f, 0.0f);
-    known.INVERSE_DEVIATION = 1.0f / sqrt(fabs(mean - known.REST * known.REST) + scalar);
+INLINE float4 conclude(const int pass, float2 total, float weight, float4 known, float scalar, int first_pass) {
+    float2 means = total * weight;
+    if (pass == 0) return begin(known.CENTRE + means.x);
+    known.REST = first_pass == 0 ? means.x : 0.0f;
+    known.INVERSE_DEVIATION = 1.0f / sqrt(fabs(means.y - known.REST * known.REST) + scalar);
     return known;
 }

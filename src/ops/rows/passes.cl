@@ -3,12 +3,13 @@
 // An operation defines
 //     NAME         its kernel's name
 //     FINDS_MAX    whether the first pass takes the largest of its terms; all others add
+//     SQUARES_PASS the one that also adds the squares of its terms, or -1
 //     BUSIEST_PASS the one with the most arithmetic
 //     KEPT         how many vectors a processor keeps from one pass to the next
 //     begin        what is known of a row at first, given the first element of x
 //     is_ordinary  whether that allows a row the quick path
 //     term         a pass's terms for `count` elements from i on, which in the last pass are the results
-//     conclude     what is known after a pass, given its total
+//     conclude     what is known after a pass, given its total and the sum of squares
 
 typedef BITS(X_TYPE) X_element;
 typedef BITS(Y_TYPE) Y_element;
@@ -24,7 +25,8 @@ typedef BITS(W_TYPE) W_element;
 #define HAS_W (W_TYPE != ABSENT)
 
 // With `is_quick`, every operand is in whole words and the row is ordinary.
-#define READ(type, buffer, at, inc) (is_quick ? LOAD_QUICK(type)(buffer + at + i) : LOAD(type)(buffer, at + i * inc, inc, count))
+#define READ(type, buffer, at, inc)                                                                            \
+    (is_quick ? LOAD_QUICK(type)(buffer + at + i) : LOAD(type)(buffer, at + i * inc, inc, count))
 #define READ_X READ(X_TYPE, xs, at.x, inc.x)
 #define READ_Y READ(Y_TYPE, ys, at.y, inc.y)
 #define READ_W READ(W_TYPE, ws, at.w, inc.w)

@@ -1,13 +1,15 @@
 // A team takes a row through its passes. Only the first has to wait for memory.
 
 #define TAKES_MAX (FINDS_MAX && pass == 0)
+#define ADDS_SQUARES (pass == SQUARES_PASS)
 #define NEUTRAL (TAKES_MAX ? -INFINITY : 0.0f)
 #define JOINED(a, b) (TAKES_MAX ? LARGER(a, b) : (a) + (b))
 
 // Gives `count` elements from i on their part in a pass.
-INLINE floats visit(const int pass, floats chain, INPUTS, global Z_element *zs, long i, int count, const bool is_quick,
-                    bool streams, ROW) {
+INLINE floats visit(const int pass, floats chain, floats *squares, INPUTS, global Z_element *zs, long i, int count,
+                    const bool is_quick, bool streams, ROW) {
     floats terms = term(pass, WITH_INPUTS, i, count, is_quick, WITH_ROW);
+    if (ADDS_SQUARES) *squares = multiply_add(first_lanes(terms, count), first_lanes(terms, count), *squares);
     if (pass != LAST_PASS) return TAKES_MAX ? LARGER(chain, terms) : chain + first_lanes(terms, count);
     if (is_quick) STORE_QUICK(Z_TYPE, ROUNDED_TO(Z_TYPE)(terms), zs + at.z + i, streams);
     else STORE(Z_TYPE)(ROUNDED_TO(Z_TYPE)(terms), zs, at.z + i * inc.z, inc.z, count);
@@ -17,67 +19,72 @@ INLINE floats visit(const int pass, floats chain, INPUTS, global Z_element *zs, 
 #define IS_CONTIGUOUS(type, at, inc) (type == ABSENT || (inc == 1 && IS_QUICK(type, at, 1)))
 
 // An item's share of `n` elements in whole vectors. A processor has two chains, so that neither waits for the other.
-INLINE floats walk_quickly(const int pass, INPUTS, global Z_element *zs, long start, int n, int member, int team, long ahead,
-                           const bool streams, ROW) {
-    floats even = NEUTRAL, odd = NEUTRAL;
+INLINE floats walk_quickly(const int pass, floats *squares, INPUTS, global Z_element *zs, long start, int n, int member,
+                           int team, long ahead, const bool streams, ROW) {
+    floats even = NEUTRAL, odd = NEUTRAL, odd_squares = 0.0f;
     int i = member * W, step = team * W;
     NO_UNROLL for (; CPU && i + step < n; i += 2 * step) {
         // The next row is fetched during the pass that has the most arithmetic.
         if (pass == BUSIEST_PASS) FETCH(X_TYPE, xs + at.x + start + i + ahead);
         if (pass == LAST_PASS && !streams) FETCH(Z_TYPE, zs + at.z + start + i + AHEAD);
-        even = visit(pass, even, WITH_INPUTS, zs, start + i, W, true, streams, WITH_ROW);
-        odd = visit(pass, odd, WITH_INPUTS, zs, start + i + step, W, true, streams, WITH_ROW);
+        even = visit(pass, even, squares, WITH_INPUTS, zs, start + i, W, true, streams, WITH_ROW);
+        odd = visit(pass, odd, &odd_squares, WITH_INPUTS, zs, start + i + step, W, true, streams, WITH_ROW);
     }
-    NO_UNROLL for (; i < n; i += step) even = visit(pass, even, WITH_INPUTS, zs, start + i, W, true, false, WITH_ROW);
+    NO_UNROLL for (; i < n; i += step)
+        even = visit(pass, even, squares, WITH_INPUTS, zs, start + i, W, true, false, WITH_ROW);
+    if (CPU) *squares += odd_squares;
     return JOINED(even, odd);
 }
 
-// A pass over an item's share of `n` elements from `start` on.
-INLINE float walk_chain(const int pass, INPUTS, global Z_element *zs, long start, int n, int member, int team, long ahead,
-                        bool streams, ROW) {
+// A pass over an item's share of `n` elements from `start` on. Gives their total, and the sum of squares.
+INLINE float2 walk_chain(const int pass, INPUTS, global Z_element *zs, long start, int n, int member, int team,
+                         long ahead, bool streams, ROW) {
     bool is_quick = IS_CONTIGUOUS(X_TYPE, at.x, inc.x) && IS_CONTIGUOUS(Y_TYPE, at.y, inc.y) &&
                     IS_CONTIGUOUS(Z_TYPE, at.z, inc.z) && IS_CONTIGUOUS(W_TYPE, at.w, inc.w) && is_ordinary(known);
     int whole = is_quick ? n / W * W : 0;
+    floats squares = 0.0f;
     floats chain = pass == LAST_PASS && streams
-                       ? walk_quickly(pass, WITH_INPUTS, zs, start, whole, member, team, ahead, true, WITH_ROW)
-                       : walk_quickly(pass, WITH_INPUTS, zs, start, whole, member, team, ahead, false, WITH_ROW);
+        ? walk_quickly(pass, &squares, WITH_INPUTS, zs, start, whole, member, team, ahead, true, WITH_ROW)
+        : walk_quickly(pass, &squares, WITH_INPUTS, zs, start, whole, member, team, ahead, false, WITH_ROW);
     NO_UNROLL for (int i = whole + member * LOOSE; i < n; i += team * LOOSE)
-        chain = visit(pass, chain, WITH_INPUTS, zs, start + i, LOOSE == 1 ? 1 : min(n - i, W), false, false, WITH_ROW);
-    float all;
-    FOLD(float, all, chain, JOINED);
+        chain = visit(pass, chain, &squares, WITH_INPUTS, zs, start + i, LOOSE == 1 ? 1 : min(n - i, W), false,
+                      false, WITH_ROW);
+    float2 all = 0.0f;
+    FOLD(float, all.x, chain, JOINED);
+    if (ADDS_SQUARES) FOLD(float, all.y, squares, ADDED);
     return all;
 }
 
 #define WALK_CHAIN(is_kept)                                                                                    \
-    walk_chain(pass, WITH_INPUTS, zs, start, min(args.n - start, reach), MEMBER(args), TEAM(args), ahead, streams, known, \
-               args.scalar, kept, is_kept)
+    walk_chain(pass, WITH_INPUTS, zs, start, min(args.n - start, reach), MEMBER(args), TEAM(args), ahead,         \
+               streams, known, args.scalar, kept, is_kept)
 
 // An idle team has no lines, but comes to the barriers.
 #define RUN_PASS(number)                                                                                       \
     {                                                                                                          \
         const int pass = number;                                                                               \
-        float total = NEUTRAL, lost = 0.0f;                                                                    \
+        float2 total = NEUTRAL, lost = 0.0f;                                                                   \
         NO_UNROLL for (long line = 0; line < (pass >= args.first_pass ? lines : 0); line++) {                  \
             long4 at = row_at;                                                                                 \
             ADVANCE(at, args.lines, line);                                                                     \
             bool streams = args.streams && CAN_STREAM(zs + at.z);                                              \
             NO_UNROLL for (long start = 0; start < args.n; start += reach) {                                   \
-                float part = KEPT && pass > 0 && start < KEPT * W ? WALK_CHAIN(true) : WALK_CHAIN(false);      \
-                float joined = JOINED(total, part);                                                            \
+                float2 part = KEPT && pass > 0 && start < KEPT * W ? WALK_CHAIN(true) : WALK_CHAIN(false);     \
+                float2 joined = JOINED(total, part);                                                           \
                 if (!TAKES_MAX && (line | start)) lost += LOST(total, part, joined);                           \
                 total = joined;                                                                                \
             }                                                                                                  \
         }                                                                                                      \
         if (pass != LAST_PASS) {                                                                               \
             if (!TAKES_MAX) total += lost;                                                                     \
-            ACROSS_TEAM(float, total, JOINED, shared, args)                                                    \
-            if (lines) known = conclude(pass, total, args.weight, known, args.scalar);                         \
+            ACROSS_TEAM(float2, total, JOINED, shared, args)                                                   \
+            if (lines) known = conclude(pass, total, args.weight, known, args.scalar, args.first_pass);        \
         }                                                                                                      \
     }
 
 KERNEL NAME(global const X_element *xs, global const Y_element *ys, global Z_element *zs, global const W_element *ws,
             RowsArgs args) {
-    local float shared[GROUP];
+    local float2 shared[GROUP];
 #if KEPT
     floats kept[KEPT];
 #else

@@ -2,6 +2,7 @@
 
 #define NAME softmax
 #define FINDS_MAX true
+#define SQUARES_PASS -1
 #define BUSIEST_PASS 1
 // The exponentials of the first 128 KiB.
 #define KEPT (CPU ? 2048 : 0)
@@ -12,7 +13,7 @@
 
 INLINE float4 begin(float first) { return 0.0f; }
 
-// A 0 that the compiler does not know. Sure that masked elements become 0, it would convert first and choose afterwards.
+// A 0 that the compiler does not know. Sure that masked elements become 0, it would convert first and then choose.
 #define UNKNOWN_ZERO (CPU ? at.x >> 63 : 0)
 
 // The mask, and x with 0 wherever that is minus infinity. It is cleared as bits, since it may hold anything there.
@@ -26,10 +27,19 @@ INLINE floats logits(floats x, float scale, floats mask) { return HAS_MASK ? mul
 // Whether the peak's own rounding error is below 1.
 INLINE bool is_ordinary(float4 known) { return fabs(known.PEAK) < 0x1p24f; }
 
-// A masked element gives -0, and no other does. In an ordinary row the product is not rounded before the peak is taken off.
+// scale x + mask - peak. Its terms can be far larger than it is, so none of their sums or products may be rounded away.
+INLINE floats distance_to_peak(floats x, float scale, floats mask, float peak) {
+    if (!HAS_MASK) return fused(x, scale, -peak);
+    // Minus infinity would raise an exception in the two-sum.
+    mask = mask < -FLT_MAX ? -FLT_MAX : mask;
+    floats shift = mask - peak, from_peak = mask - shift;
+    return fused(x, scale, shift) + ((mask - (shift + from_peak)) + (from_peak - peak));
+}
+
+// A masked element gives -0, and no other does.
 INLINE floats exponentials(INPUTS, long i, int count, const bool is_quick, ROW) {
     READ_BOTH;
-    floats below_peak = is_quick || is_ordinary(known) ? fused(x, scalar, HAS_MASK ? mask - known.PEAK : -known.PEAK)
+    floats below_peak = is_quick || is_ordinary(known) ? distance_to_peak(x, scalar, mask, known.PEAK)
                                                        : logits(x, scalar, mask) - known.PEAK;
     return is_masked ? -0.0f : exponential(below_peak);
 }
@@ -39,15 +49,17 @@ INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quic
         READ_BOTH;
         return logits(x, scalar, mask);
     }
-    floats e = pass == LAST_PASS && is_kept ? kept[(ulong)i / W] : exponentials(WITH_INPUTS, i, count, is_quick, WITH_ROW);
-    if (pass == LAST_PASS) return HAS_MASK ? (AS(uint, e) == 0x80000000u ? 0.0f : e * known.INVERSE_SUM) : e * known.INVERSE_SUM;
+    floats e = pass == LAST_PASS && is_kept ? kept[(ulong)i / W]
+                                            : exponentials(WITH_INPUTS, i, count, is_quick, WITH_ROW);
+    if (pass == LAST_PASS && HAS_MASK) return AS(uint, e) == 0x80000000u ? 0.0f : e * known.INVERSE_SUM;
+    if (pass == LAST_PASS) return e * known.INVERSE_SUM;
     if (is_kept) kept[(ulong)i / W] = e;
     return e;
 }
 
 // A row of minus infinities has the sum 0. That makes NaN of those that are not masked, without raising an exception.
-INLINE float4 conclude(const int pass, float total, float weight, float4 known, float scalar) {
-    if (pass == 0) known.PEAK = total == -INFINITY ? 0.0f : total;
-    else known.INVERSE_SUM = 1.0f / as_float(as_uint(total) | (total == 0.0f ? 0x7fc00000u : 0u));
+INLINE float4 conclude(const int pass, float2 total, float weight, float4 known, float scalar, int first_pass) {
+    if (pass == 0) known.PEAK = total.x == -INFINITY ? 0.0f : total.x;
+    else known.INVERSE_SUM = 1.0f / as_float(as_uint(total.x) | (total.x == 0.0f ? 0x7fc00000u : 0u));
     return known;
 }
