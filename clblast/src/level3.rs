@@ -80,7 +80,7 @@ macro_rules! gemm_temp_buffer_size {
 }
 
 gemm_temp_buffer_size!([no_mangle] CLBlastHGemmTempBufferSize);
-gemm_temp_buffer_size!(
+with_cpp_names!(gemm_temp_buffer_size!(
     [export_name = "_ZN7clblast18GemmTempBufferSizeItEENS_10StatusCodeENS_6LayoutENS_9TransposeES3_mmmmmmmmmPP17_cl_command_queueRm"]
     cpp_gemm_temp_buffer_size
-);
+););

@@ -1,9 +1,9 @@
 //! Compiled programs on disk. The cache is disposable: whatever goes wrong here costs a compile and nothing more.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -55,20 +55,14 @@ impl Cache {
     }
 
     pub fn load(&self, key: Key) -> Option<Vec<u8>> {
-        // Without O_NONBLOCK, a FIFO of that name would hang the open.
         let path = key.path(self.folder.as_ref()?);
-        let mut file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path).ok()?;
-        let about = file.metadata().ok()?;
-        // An entry is code that will run, so nobody else may have been able to write it.
-        let private = about.uid() == rustix::process::geteuid().as_raw() && about.mode() & 0o022 == 0;
-        if !about.is_file() || !private || about.len() > self.max_bytes {
-            return None;
-        }
+        let mut file = system::open_private(&path)?;
+        file.metadata().ok().filter(|about| about.is_file() && about.len() <= self.max_bytes)?;
         let (mut sum, mut content) = ([0; SUM_BYTES], Vec::new());
         file.read_exact(&mut sum).and_then(|()| file.read_to_end(&mut content)).ok()?;
         (sum == key.checksum(&content)).then(|| {
             // Marks the entry as in use. On a read-only disk nothing is evicted either.
-            let _ = file.set_modified(std::time::SystemTime::now());
+            let _ = system::set_modified(&path, SystemTime::now());
             content
         })
     }
@@ -101,7 +95,7 @@ impl Cache {
 
 /// An empty file with a temporary name, for the user alone.
 pub(super) fn new_file(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    system::create_private_folder(folder)?;
     tempfile::Builder::new().prefix(PREFIX).tempfile_in(folder)
 }
 
@@ -114,9 +108,56 @@ fn write(folder: &Path, key: Key, content: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// An entry is code that will run, so nobody else may have been able to write it.
+#[cfg(unix)]
+mod system {
+    use std::fs::{DirBuilder, File};
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+
+    use super::{Path, SystemTime, io};
+
+    pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)
+    }
+
+    /// Without O_NONBLOCK, a FIFO of that name would hang the open.
+    fn open(path: &Path) -> io::Result<File> {
+        File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
+    }
+
+    pub fn open_private(path: &Path) -> Option<File> {
+        let file = open(path).ok()?;
+        let about = file.metadata().ok()?;
+        (about.uid() == rustix::process::geteuid().as_raw() && about.mode() & 0o022 == 0).then_some(file)
+    }
+
+    pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
+        open(path)?.set_modified(time)
+    }
+}
+
+/// Files inherit their folder's access list, and that of the local application data admits no other user.
+#[cfg(windows)]
+mod system {
+    use std::fs::{self, File};
+
+    use super::{Path, SystemTime, io};
+
+    pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+        fs::create_dir_all(folder)
+    }
+
+    pub fn open_private(path: &Path) -> Option<File> {
+        File::open(path).ok()
+    }
+
+    pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
+        File::options().write(true).open(path)?.set_modified(time)
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::PermissionsExt;
     use std::time::{Duration, UNIX_EPOCH};
 
     use super::*;
@@ -129,7 +170,7 @@ mod tests {
         let keys = ["a", "b", "c", "d"].map(|name| Key::of(&[name]));
         for (age, &key) in (0..).zip(&keys[..3]) {
             cache.store(key, &[1; 1000]);
-            File::open(key.path(folder.path())).unwrap().set_modified(UNIX_EPOCH + Duration::from_secs(age)).unwrap();
+            system::set_modified(&key.path(folder.path()), UNIX_EPOCH + Duration::from_secs(age)).unwrap();
         }
         cache.load(keys[0]).unwrap();
         cache.store(keys[3], &[1; 1000]);
@@ -138,13 +179,24 @@ mod tests {
     }
 
     #[test]
-    fn an_entry_that_is_renamed_or_writable_by_others_is_ignored() {
+    fn an_entry_that_is_renamed_is_ignored() {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::new(Some(folder.path().into()));
         let (key, other) = (Key::of(&["a"]), Key::of(&["b"]));
         cache.store(key, b"code");
         fs::copy(key.path(folder.path()), other.path(folder.path())).unwrap();
         assert_eq!((cache.load(key), cache.load(other)), (Some(b"code".to_vec()), None));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn an_entry_that_is_writable_by_others_is_ignored() {
+        use std::os::unix::fs::PermissionsExt;
+
+        let folder = tempfile::tempdir().unwrap();
+        let (cache, key) = (Cache::new(Some(folder.path().into())), Key::of(&["a"]));
+        cache.store(key, b"code");
+        assert!(cache.load(key).is_some());
         fs::set_permissions(key.path(folder.path()), fs::Permissions::from_mode(0o666)).unwrap();
         assert_eq!(cache.load(key), None);
     }

@@ -31,7 +31,10 @@ pub fn default_device() -> Result<Device> {
         }
     }
     if candidates.is_empty() {
-        let advice = "no OpenCL device; install a driver, or Debian's pocl-opencl-icd to run on the processor";
+        let advice = match std::env::consts::OS {
+            "linux" => "no OpenCL device; install a driver, or Debian's pocl-opencl-icd to run on the processor",
+            _ => "no OpenCL device; install a driver that has OpenCL",
+        };
         return Err(failure.unwrap_or_else(|| Error::new(HALFCL_NO_DEVICE, advice)));
     }
     let wanted = std::env::var_os("HALFCL_DEVICE").unwrap_or_default();

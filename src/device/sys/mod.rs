@@ -3,6 +3,8 @@
 //! opencl3's own wrappers release what they never retained and panic when that fails, so only its raw calls are
 //! used. Each type here holds exactly one reference; the constructors that take a caller's object are `unsafe`.
 
+#[cfg(any(target_os = "android", all(test, target_os = "linux")))]
+mod android;
 mod caller;
 mod devices;
 mod host;
@@ -21,6 +23,9 @@ pub use caller::{Access, BufferInfo, CallerBuffer, Place};
 pub use devices::{Device, DeviceInfo};
 pub use host::{HostFloats, Staging};
 
+#[cfg(all(windows, target_arch = "x86"))]
+compile_error!("32-bit Windows is not supported: OpenCL's functions are stdcall there, and cl3 calls them as cdecl");
+
 /// The name of one of OpenCL's error codes.
 pub fn status_name(status: cl_int) -> &'static str {
     error_text(status)
@@ -38,8 +43,14 @@ impl<T> Named<T> for std::result::Result<T, cl_int> {
 }
 
 fn library() -> Result<&'static cl3::OpenClRuntime> {
+    #[cfg(target_os = "android")]
+    android::name_the_vendors_library();
     cl3::load_library().as_ref().map_err(|cause| {
-        let advice = "install an OpenCL loader, such as Debian's ocl-icd-libopencl1";
+        let advice = match std::env::consts::OS {
+            "linux" => "install an OpenCL loader, such as Debian's ocl-icd-libopencl1",
+            "android" => "the app's manifest needs <uses-native-library android:name=\"libOpenCL.so\" />",
+            _ => "install a driver that has OpenCL",
+        };
         Error::new(HALFCL_NO_OPENCL, format!("no OpenCL library ({cause}); {advice}"))
     })
 }
