@@ -13,10 +13,19 @@ struct Stack<'a> {
     members: Vec<Dense>,
 }
 
-fn stack(d: &Device, by_rows: bool, size: [usize; 2], count: usize, is_output: bool) -> Stack<'_> {
+/// How the members of a batch lie.
+#[derive(Clone, Copy, PartialEq)]
+enum Batch {
+    Listed,
+    Strided,
+    /// Strided, with nothing transposed and no gaps. A factor may be shared.
+    EndToEnd,
+}
+
+fn stack(d: &Device, by_rows: bool, size: [usize; 2], count: usize, batch: Batch, is_output: bool) -> Stack<'_> {
     let [lines, width] = if by_rows { size } else { [size[1], size[0]] };
-    let choices = [(width + 3, lines * (width + 3) + 1), (width, lines * width), (width * count, width), (width, 0)];
-    let (ld, stride) = d.among(&choices[..if is_output { 3 } else { 4 }]);
+    let choices = [(width + 3, lines * (width + 3) + 1), (width * count, width), (width, lines * width), (width, 0)];
+    let (ld, stride) = d.among(&choices[if batch == Batch::EndToEnd { 2 } else { 0 }..if is_output { 3 } else { 4 }]);
     let place = |member, (i, j)| member * stride + if by_rows { i * ld + j } else { j * ld + i };
     let extent = (count - 1) * stride + lines * ld;
     let memory: Vec<u64> = (0..extent).map(|_| encode(HALFCL_F16, d.element())).collect();
@@ -26,15 +35,17 @@ fn stack(d: &Device, by_rows: bool, size: [usize; 2], count: usize, is_output: b
     Stack { members: (0..count).map(|i| Dense::new(size, all[i * each..][..each].into())).collect(), operand, stride }
 }
 
-fn check_batch(d: &Device, [m, n, k]: [usize; 3], count: usize, is_strided: bool) {
-    let [by_rows, flip_a, flip_b] = [0; 3].map(|_| d.below(2) == 0);
+fn check_batch(d: &Device, [m, n, k]: [usize; 3], count: usize, batch: Batch) {
+    let by_rows = d.below(2) == 0;
+    let [flip_a, flip_b] = [0; 2].map(|_| batch != Batch::EndToEnd && d.below(2) == 0);
     let layout = if by_rows { HALFCL_ROW_MAJOR } else { HALFCL_COL_MAJOR };
     let [ta, tb] = [flip_a, flip_b].map(|flip| HALFCL_NO_TRANS + i32::from(flip));
-    let (a, b) = (stack(d, by_rows != flip_a, [m, k], count, false), stack(d, by_rows != flip_b, [k, n], count, false));
-    let c = stack(d, by_rows, [m, n], count, true);
+    let a = stack(d, by_rows != flip_a, [m, k], count, batch, false);
+    let b = stack(d, by_rows != flip_b, [k, n], count, batch, false);
+    let c = stack(d, by_rows, [m, n], count, batch, true);
     let (x, y, z, half) = (&a.operand, &b.operand, &c.operand, HALFCL_F16);
     let mut scalars = vec![d.scalars(); count];
-    if is_strided {
+    if batch != Batch::Listed {
         let ([alpha, beta], [sa, sb, sc]) = (scalars[0], [a.stride, b.stride, c.stride]);
         run!(
             d,
@@ -101,7 +112,12 @@ fn each_member_of_a_batch_is_its_own_product() {
         for round in 0..d.or_simulated(120, 6) {
             let sides = [1, 2, 4, 5, 16, 17, 32, 33, 64, 70];
             let size = [0; 3].map(|_| d.among(&sides[..d.or_simulated(10, 6)]));
-            check_batch(d, size, d.among(&[1, 2, 3, d.or_simulated(40, 2)]), round % 2 == 0);
+            check_batch(
+                d,
+                size,
+                d.among(&[1, 2, 3, d.or_simulated(40, 2)]),
+                [Batch::Strided, Batch::Listed][round % 2],
+            );
         }
     });
 }
@@ -111,7 +127,23 @@ fn batches_of_tiny_products_are_right_at_every_size() {
     on_each_profile(|d| {
         for _ in 0..d.or_simulated(200, 4) {
             let (size, count) = ([0; 3].map(|_| 1 + d.below(8)), 32 + d.below(d.or_simulated(100, 20)));
-            d.with_integers(size[2], || check_batch(d, size, count, true));
+            d.with_integers(size[2], || check_batch(d, size, count, Batch::Strided));
+        }
+    });
+}
+
+#[test]
+fn tiny_members_that_lie_end_to_end_are_right_at_every_size() {
+    on_each_profile(|d| {
+        for _ in 0..d.or_simulated(240, 4) {
+            let [m, n, k] = [0; 3].map(|_| 1 + d.below(8));
+            let size = d.among(&[[m, n, k], [m, n, k], [2; 3], [4; 3], [1, 2, 2], [1, 4, 4], [1, 1, k]]);
+            let count = 32 + d.below(d.or_simulated(300, 20));
+            d.with_integers(size[2], || check_batch(d, size, count, Batch::EndToEnd));
+        }
+        // Several work-groups.
+        for size in d.or_simulated(&[[1, 1, 5], [2; 3], [1, 3, 3]][..], &[]) {
+            d.with_integers(size[2], || check_batch(d, *size, 9001, Batch::EndToEnd));
         }
     });
 }
@@ -122,7 +154,9 @@ fn large_batches_of_small_integers_are_exact() {
         let large =
             [([130, 150, 300], 3), ([20, 17, 9000], 2), ([2, 300, 1100], 3), ([300, 1, 1100], 2), ([3, 5, 7], 700)];
         for &(size, count) in d.or_simulated(&large[..], &[([5, 9, 33], 2)]) {
-            (0..4).for_each(|round| d.with_integers(size[2], || check_batch(d, size, count, round % 2 == 0)));
+            for batch in [Batch::Strided, Batch::Listed].repeat(2) {
+                d.with_integers(size[2], || check_batch(d, size, count, batch));
+            }
         }
     });
 }

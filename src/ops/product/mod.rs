@@ -1,5 +1,5 @@
 //! The product engine. A product is loaders, a core and one epilogue: `tasks` cuts it up for any core, `matvec` has
-//! the cores that are bound by reading one factor, `matmul` those that are bound by arithmetic, and `small` the one for
+//! the cores that are bound by reading one factor, `matmul` those that are bound by arithmetic, and `small` those for
 //! many tiny products.
 
 mod description;
@@ -36,7 +36,7 @@ impl Product {
 
     /// Runs each program that a product with these operands may need, whatever its size.
     pub fn warm_up(self, call: &mut Call) -> Result<()> {
-        Small::sample(self, call.profile()).map_or(Ok(()), |small| small.run(call))?;
+        Small::sample(self, call.profile()).map_or(Ok(()), |small| small.run_every_core(call))?;
         match matvec::as_thin(self, call.profile()) {
             Some(thin) => matvec::run_every_core(call, thin),
             None => matmul::run_every_core(call, self),

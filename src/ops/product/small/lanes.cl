@@ -1,5 +1,5 @@
-// Many tiny products of halves on a processor. A lane is a member of the batch: W members are turned so that a vector
-// holds the same element of each, multiplied by the three loops of the definition, and turned back.
+// Many tiny products of halves on a processor, in any layout. A lane is a member of the batch: W members are turned so
+// that a vector holds the same element of each, multiplied by the three loops of the definition, and turned back.
 
 // Columns of C are computed up to four at a time, which keeps the multiply-adds of each step independent.
 #define COLUMNS 4

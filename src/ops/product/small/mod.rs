@@ -1,8 +1,8 @@
-//! Plans the core for many tiny products on a processor. A long matrix times a tiny one is such a batch too, with a row
-//! for each member.
+//! Plans the cores for many tiny products on a processor. A long matrix times a tiny one is such a batch too, with a
+//! row for each member.
 
 use super::description::Product;
-use crate::device::{Call, Grid, Profile, Source, cl_file};
+use crate::device::{Call, File, Grid, Profile, Source, cl_file};
 use crate::error::Result;
 use crate::kernel_struct::{Shared, kernel_struct};
 use crate::ops::epilogue::{Addend, EPILOGUE_CL};
@@ -10,11 +10,12 @@ use crate::ops::fusion::Activation;
 use crate::ops::{MATRIX_CL, MATRIX_CPU_CL};
 use crate::view::{Matrix, Memory, Shape, Type, div_ceil, round_up};
 
-static SOURCE: Source = Source {
-    kernel: "small",
-    declarations: &[Shape::declare, SmallArgs::declare],
-    files: &[MATRIX_CL, MATRIX_CPU_CL, EPILOGUE_CL, cl_file!("ops/product/small.cl")],
-};
+const fn source(files: &'static [File]) -> Source {
+    Source { kernel: "small", declarations: &[Shape::declare, SmallArgs::declare], files }
+}
+
+static LANES: Source = source(&[MATRIX_CL, MATRIX_CPU_CL, EPILOGUE_CL, cl_file!("ops/product/small/lanes.cl")]);
+static ROWS: Source = source(&[MATRIX_CL, MATRIX_CPU_CL, EPILOGUE_CL, cl_file!("ops/product/small/rows.cl")]);
 
 /// The most rows or columns in a member, and the most elements from its first to its last.
 const SIDE: i64 = 8;
@@ -74,6 +75,14 @@ impl Operand {
     fn is_without_gaps(&self) -> bool {
         (self.rows == 1 || self.row_step == self.columns) && (self.columns == 1 || self.column_step == 1)
     }
+
+    fn lies_end_to_end(&self) -> bool {
+        self.is_without_gaps() && self.stride == i64::from(self.rows * self.columns)
+    }
+
+    fn is_shared(&self) -> bool {
+        self.is_without_gaps() && self.stride == 0
+    }
 }
 
 pub struct Small {
@@ -91,7 +100,10 @@ impl Small {
     /// The product's first element alone.
     pub fn sample(product: Product, profile: Profile) -> Option<Self> {
         let [a, b, c] = [product.a, product.b, product.c].map(|matrix| matrix.block((0, 1), (0, 1)));
-        Self::new(Product { a, b, c, ..product }).filter(|_| profile == Profile::Cpu)
+        let mut sample = Self::new(Product { a, b, c, ..product }).filter(|_| profile == Profile::Cpu)?;
+        let args = &mut sample.args;
+        (args.members, args.a.stride, args.b.stride) = (1, 0, 0);
+        Some(sample)
     }
 
     fn new(product: Product) -> Option<Self> {
@@ -117,7 +129,20 @@ impl Small {
     }
 
     pub fn run(self, call: &mut Call) -> Result<()> {
-        let kernel = call.kernel(|_| SOURCE.with(&[("SIDE", SIDE.into()), ("SPAN", SPAN.into())]))?;
+        let SmallArgs { a, b, c, .. } = self.args;
+        let is_flat = c.lies_end_to_end() && [a, b].iter().all(|factor| factor.lies_end_to_end() || factor.is_shared());
+        // Rows of one fill the lanes only as a long matrix times one column.
+        let fills_rows = c.columns > 1 || (c.rows == 1 && b.is_shared());
+        self.run_on(call, if is_flat && fills_rows { &ROWS } else { &LANES })
+    }
+
+    /// For a sample, which suits both.
+    pub fn run_every_core(self, call: &mut Call) -> Result<()> {
+        [&LANES, &ROWS].into_iter().try_for_each(|core| self.run_on(call, core))
+    }
+
+    fn run_on(&self, call: &mut Call, core: &'static Source) -> Result<()> {
+        let kernel = call.kernel(|_| core.with(&[("SIDE", SIDE.into()), ("SPAN", SPAN.into())]))?;
         let SmallArgs { a, c, members, .. } = self.args;
         let least = GRAIN / i64::from(a.rows * a.columns + c.rows * c.columns + 8);
         let chunk = round_up(div_ceil(members, 32 * call.compute_units()).max(least), call.profile().lanes());
