@@ -377,6 +377,9 @@ fn matrices_larger_than_the_cache_are_copied_multiplied_and_solved() {
         };
         run!(d, halfcl_omatcopy(layout, HALFCL_TRANS, m, n, 2.0, a.0, 0, n, b.0, 0, m));
         assert!(is_doubled(&|i| i % n * m + i / n));
+        // Now each of the output's rows starts somewhere else in a cache line.
+        run!(d, halfcl_omatcopy(layout, HALFCL_TRANS, n, m, 2.0, a.0, 0, m, b.0, 0, n));
+        assert!(is_doubled(&|i| i % m * n + i / m));
         run!(d, halfcl_omatcopy(layout, HALFCL_NO_TRANS, m, n, 2.0, a.0, 0, n, b.0, 0, n));
         assert!(is_doubled(&|i| i));
 

@@ -18,7 +18,7 @@ static SOURCE: Source = Source {
     ],
 };
 
-/// A processor keeps a square of the output on its stack, 128 KiB at most. Its lines have this many bytes.
+/// A processor keeps a square of the input on its stack, in 176 KiB at most. Its lines have this many bytes.
 const CPU_LINE_BYTES: i64 = 512;
 /// A square of floats takes 16 KiB of a GPU's local memory.
 const GPU_SIDE: i64 = 64;
@@ -37,7 +37,7 @@ kernel_struct! {
 
 /// to = alpha from, where the lines of `to` are its rows and those of `from` its columns.
 pub fn transpose(call: &mut Call, alpha: f32, from: Matrix, to: Matrix) -> Result<()> {
-    let side = call.profile().pick(CPU_LINE_BYTES / to.ty().bytes(), GPU_SIDE);
+    let side = call.profile().pick(CPU_LINE_BYTES / from.ty().bytes(), GPU_SIDE);
     let kernel = call.kernel(|_| {
         SOURCE.with(&[("A_TYPE", from.ty().into()), ("OUT_TYPE", to.ty().into()), ("SIDE", side.into())])
     })?;
