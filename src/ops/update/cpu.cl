@@ -1,6 +1,7 @@
-// A processor's walk, one line after another.
+// A processor's walk. Long lines go LINES at a time, which gives a core as many streams and converts b once for all.
 
 #define AHEAD 1024
+#define EACH_LINE UNROLL for (long l = 0, r = top; l < LINES; l++, r++)
 
 INLINE void update_some(UPDATE_BUFFERS, UpdateArgs args, float2 of_line, long r, long c, int count) { UPDATE(args); }
 
@@ -34,14 +35,48 @@ INLINE long update_whole(UPDATE_BUFFERS, UpdateArgs args, float2 of_line, long r
     return c;
 }
 
+INLINE void update_line(UPDATE_BUFFERS, UpdateArgs args, long r, Range mine) {
+    float2 of_line = LINE_SCALARS(args);
+    long c = args.access == STRIDED ? mine.lo : update_whole(as, bs, outs, args, of_line, r, mine.lo, mine.hi);
+    for (; c < mine.hi; c += W) update_some(as, bs, outs, args, of_line, r, c, lanes_for(mine.hi - c));
+}
+
+// Covers whole vectors that the lines from `top` on all store.
+INLINE void update_side_by_side(UPDATE_BUFFERS, UpdateArgs args, long top, Range common) {
+    float2 scalars[LINES];
+    long starts[LINES], next = PLACE(args.out.shape, top + LINES, common.lo) - PLACE(args.out.shape, top, common.hi);
+    EACH_LINE scalars[l] = LINE_SCALARS(args), starts[l] = args.out.shape.origin + PLACE(args.out.shape, r, 0);
+    args.a.inc = args.b.inc = 1;
+    NO_UNROLL for (long c = common.lo; c < common.hi; c += W) {
+        const int count = W;
+        floats terms[LINES];
+        EACH_LINE {
+            float2 of_line = scalars[l];
+            terms[l] = TERM(args);
+        }
+        long ahead = c + AHEAD / LINES + (c + AHEAD / LINES < common.hi ? 0 : next);
+        EACH_LINE {
+            PREFETCH(outs + (starts[l] + ahead) * BYTES(OUT_TYPE));
+            finish(terms[l], (float2)(args.out.alpha, BETA), false, outs, OUT_TYPE, starts[l] + c, 1, W);
+        }
+    }
+}
+
 KERNEL update(UPDATE_BUFFERS, UpdateArgs args) {
     long down = GROUP_NUMBER(args), across = take_digit(&down, args.tiles[1]);
     Range lines = piece(balanced(down, args.tiles[0]), args.tile[0], range(0, args.out.shape.lines));
     Range columns = piece(across, args.tile[1], range(0, args.out.shape.width));
-    for (long r = lines.lo; r < lines.hi; r++) {
-        Range mine = overlap(STORED(args.out.shape, r), columns);
-        float2 of_line = LINE_SCALARS(args);
-        long c = args.access == STRIDED ? mine.lo : update_whole(as, bs, outs, args, of_line, r, mine.lo, mine.hi);
-        for (; c < mine.hi; c += W) update_some(as, bs, outs, args, of_line, r, c, lanes_for(mine.hi - c));
+    for (long top = lines.lo; top < lines.hi; top += LINES) {
+        Range common = overlap(STORED_IN_ALL(args.out.shape, top, LINES), columns);
+        common.hi = common.lo + (common.hi - common.lo & -W);
+        bool is_shared = LINES > 1 && args.access != STRIDED && top + LINES <= lines.hi && common.hi - common.lo >= 4 * W;
+        if (is_shared) update_side_by_side(as, bs, outs, args, top, common);
+        else common = columns.hi;
+        NO_UNROLL for (long r = top; r < min(top + LINES, lines.hi); r++)
+            NO_UNROLL for (int side = 0; side <= is_shared; side++) {
+                Range rest = side ? range(common.hi, columns.hi) : range(columns.lo, common.lo);
+                rest = overlap(STORED(args.out.shape, r), rest);
+                if (!is_empty(rest)) update_line(as, bs, outs, args, r, rest);
+            }
     }
 }

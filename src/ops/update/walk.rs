@@ -20,6 +20,8 @@ static SOURCE: Source = Source {
     ],
 };
 
+/// The most lines that a processor walks side by side.
+const CPU_LINES: i64 = 4;
 /// The vectors that a GPU's item takes.
 const GPU_VECTORS: i64 = 2;
 
@@ -57,14 +59,19 @@ pub fn update(call: &mut Call, rule: Rule, [a, b]: [Matrix; 2], epilogue: Epilog
         return Ok(());
     }
     let kernel = call.kernel(|_| {
-        SOURCE.with(&[(rule.name(), true.into()), ("A_TYPE", a.ty().into()), ("OUT_TYPE", out.ty().into())])
+        let program =
+            SOURCE.with(&[(rule.name(), true.into()), ("A_TYPE", a.ty().into()), ("OUT_TYPE", out.ty().into())]);
+        // A copy already has two streams, and nothing to share.
+        let lines = if rule == Rule::Copy { 1 } else { CPU_LINES };
+        if call.profile() == Profile::Cpu { program.and("LINES", lines) } else { program }
     })?;
     let (Shape { lines, width, .. }, lanes) = (out.shape(), call.profile().lanes());
     let (team, elements) = match call.profile() {
         Profile::Cpu => (1, round_up((lines * width / (64 * call.compute_units())).max(16 << 10), lanes)),
         Profile::Gpu => (power_of_two(div_ceil(width, lanes)).min(kernel.group), GPU_VECTORS * lanes * kernel.group),
     };
-    let tile = [round_up(div_ceil(elements, width), kernel.group / team), elements];
+    let lines_at_once = call.profile().pick(CPU_LINES, kernel.group / team);
+    let tile = [round_up(div_ceil(elements, width), lines_at_once), elements];
     let tiles = [div_ceil(lines, tile[0]), div_ceil(width, tile[1])];
 
     let read_along_lines = [a.shape().inc, b.shape().inc];
