@@ -1,6 +1,7 @@
 //! Casts, element-wise maths and random numbers.
 
 use super::arguments::*;
+use super::level1::x_into_y;
 use super::operand::*;
 use crate::convert::Rounding;
 use crate::device::Call;
@@ -16,10 +17,8 @@ pub fn cast(call: &mut Call, n: usize, src: Typed<VectorArg>, dst: Typed<VectorA
 }
 
 pub fn unary(call: &mut Call, operation: Unary, n: usize, x: VectorArg, y: VectorArg) -> Result<()> {
-    let n = size("n", n)?;
-    let (x, y) = (vector(call, ("x", Read), n, (F16, x))?, vector(call, ("y", Write), n, (F16, y))?);
-    let x = x.mapped_to(call, 1.0, &y)?;
-    maths::unary(call, operation, x, y.view)
+    let [x, y] = x_into_y(call, n, x, y)?;
+    maths::unary(call, operation, x, y)
 }
 
 pub fn binary(call: &mut Call, operation: Binary, n: usize, [x, y]: [VectorArg; 2], z: VectorArg) -> Result<()> {

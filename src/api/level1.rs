@@ -56,10 +56,8 @@ pub fn fill(call: &mut Call, n: usize, value: f32, x: VectorArg) -> Result<()> {
 }
 
 pub fn copy(call: &mut Call, n: usize, x: VectorArg, y: VectorArg) -> Result<()> {
-    let n = size("n", n)?;
-    let (x, y) = (vector(call, ("x", Read), n, (F16, x))?, vector(call, ("y", Write), n, (F16, y))?);
-    let x = x.mapped_to(call, 1.0, &y)?;
-    blas::cast(call, x, y.view, Rounding::Nearest)
+    let [x, y] = x_into_y(call, n, x, y)?;
+    blas::cast(call, x, y, Rounding::Nearest)
 }
 
 pub fn swap(call: &mut Call, n: usize, x: VectorArg, y: VectorArg) -> Result<()> {
@@ -70,6 +68,13 @@ pub fn swap(call: &mut Call, n: usize, x: VectorArg, y: VectorArg) -> Result<()>
 pub fn rot(call: &mut Call, n: usize, x: VectorArg, y: VectorArg, cosine: f32, sine: f32) -> Result<()> {
     let [x, y] = two_outputs(call, n, x, y)?;
     blas::rot(call, x, y, cosine, sine)
+}
+
+/// The halves of a routine that makes each y from its x alone.
+pub(super) fn x_into_y(call: &mut Call, n: usize, x: VectorArg, y: VectorArg) -> Result<[Vector; 2]> {
+    let n = size("n", n)?;
+    let (x, y) = (vector(call, ("x", Read), n, (F16, x))?, vector(call, ("y", Write), n, (F16, y))?);
+    Ok([x.mapped_to(call, 1.0, &y)?, y.view])
 }
 
 fn two_outputs(call: &Call, n: usize, x: VectorArg, y: VectorArg) -> Result<[Vector; 2]> {

@@ -80,7 +80,7 @@ pub(super) fn among<A>(name: &'static str, operand: Typed<A>, allowed: [Type; 2]
     if allowed.contains(&ty) {
         return Ok(operand);
     }
-    let cause = format_args!(" is HALFCL_{ty:?}, but must be HALFCL_{one:?} or HALFCL_{other:?}");
+    let cause = format_args!(" is {ty}, but must be {one} or {other}");
     Err(Error::about(name, HALFCL_INVALID_TYPE, cause))
 }
 

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::attempts::{self, Attempt};
 use super::cache::Key;
-use super::programs::{Lazy, Programs};
+use super::lazy::Lazy;
+use super::programs::Programs;
 use super::{Kernel, Program, Unit};
 use crate::error::Result;
 

@@ -1,13 +1,12 @@
 //! The kernels and tables of one context and device, each made at its first use and shared among handles.
 
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::sync::{Arc, Mutex, Weak};
 
 use opencl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
 
 use super::cache::{Cache, Key};
 use super::checked::Checked;
+use super::lazy::Lazy;
 use super::probe::{self, Verdict};
 use super::profile::MIN_GROUP;
 use super::sys::{self, Buffer, Context, Device, DeviceInfo};
@@ -19,31 +18,6 @@ pub struct Kernel {
     pub(super) raw: Mutex<sys::Kernel>,
     /// The items in a work-group; `GROUP` in the kernel.
     pub group: i64,
-}
-
-/// Values that are made once each. Making one holds up only the threads that want that same one, and a failure
-/// is not remembered.
-pub(super) struct Lazy<K, V>(Mutex<HashMap<K, Entry<V>>>);
-type Entry<V> = Arc<Mutex<Option<Arc<V>>>>;
-
-impl<K, V> Default for Lazy<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Hash + Eq + Clone, V> Lazy<K, V> {
-    pub(super) fn get(&self, key: &K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        let entry = {
-            let mut entries = lock(&self.0);
-            entries.get(key).cloned().unwrap_or_else(|| entries.entry(key.clone()).or_default().clone())
-        };
-        let mut value = lock(&entry);
-        match &*value {
-            Some(made) => Ok(made.clone()),
-            None => Ok(value.insert(Arc::new(make()?)).clone()),
-        }
-    }
 }
 
 pub struct Programs {

@@ -1,4 +1,4 @@
-//! Conversion on the device, and transfers that convert.
+//! Conversion on the device.
 
 use super::arguments::*;
 use super::enums::*;
@@ -27,8 +27,8 @@ pub unsafe extern "C" fn halfcl_cast(
     }
 }
 
-/// Rounds `n` floats of the host to half, and waits until they are in the buffer. Other threads and kernels may use the
-/// rest of the buffer meanwhile.
+/// Rounds `n` floats of the host to half, and waits until they are in the buffer. Other threads and kernels may use
+/// the rest of the buffer meanwhile. The buffer's flags have to let the host write.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_write_floats(
     handle: halfcl_handle, n: usize, src: *const f32, dst: cl_mem, dst_offset: usize, mode: halfcl_rounding,
@@ -42,7 +42,8 @@ pub unsafe extern "C" fn halfcl_write_floats(
     }
 }
 
-/// Widens `n` halves to floats on the host, and waits for them. Any number of threads may read the same ones.
+/// Widens `n` halves to floats on the host, and waits for them. Any number of threads may read the same ones. The
+/// buffer's flags have to let the host read.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_read_floats(
     handle: halfcl_handle, n: usize, src: cl_mem, src_offset: usize, dst: *mut f32, num_events: cl_uint,

@@ -1,4 +1,7 @@
 //! Conversion on the host.
+//!
+//! These need no OpenCL. A uint16_t is a `cl_half`, or a bfloat16's bits where the name says so. Arrays may be NULL
+//! when `n` is 0. They are refused if they overlap, or are not aligned for their elements.
 
 use super::arguments::{rounding_of, src_and_dst};
 use super::boundary::export_on_host;
@@ -12,7 +15,7 @@ pub extern "C" fn halfcl_from_float(x: f32) -> u16 {
     scalar::from_f32(x, Rounding::Nearest)
 }
 
-/// The same for a double, with one rounding.
+/// The bit pattern of the half nearest to `x`, with one rounding.
 #[unsafe(no_mangle)]
 pub extern "C" fn halfcl_from_double(x: f64) -> u16 {
     scalar::from_f64(x, Rounding::Nearest)
@@ -42,7 +45,7 @@ unsafe fn convert<A, B>(
     })
 }
 
-/// Rounds `n` floats to half. In all array conversions, the arrays may be NULL when `n` is 0 and may not overlap.
+/// Rounds `n` floats to half.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_from_floats(
     n: usize, src: *const f32, dst: *mut u16, mode: halfcl_rounding,

@@ -1,20 +1,25 @@
-//! The descriptions of a tensor and of a sliding window.
+//! Tensors.
+//!
+//! The output of a `halfcl_tensor_` routine is its last tensor, and is never resized. Inputs broadcast as in NumPy,
+//! aligned at their last axis. Unless a routine says otherwise, values are `HALFCL_F16`, `HALFCL_BF16` or
+//! `HALFCL_F32` in any mixture, and are computed on in float and rounded once.
+//!
+//! A rank over 8, shapes that do not fit and a missing axis are refused with `HALFCL_INVALID_SHAPE`, and an output
+//! that repeats an element with `HALFCL_OVERLAP`. An input that a quick test cannot prove apart from the output is
+//! copied first.
 
 use super::arguments::{array, at, type_of};
 use super::enums::halfcl_type;
 use crate::api::tensor::TensorArg;
 use crate::device::sys::cl_mem;
 use crate::error::*;
+use crate::view::row_major_strides;
 
 /// The most axes that a tensor can have.
 pub const HALFCL_MAX_RANK: usize = 8;
 
 /// A strided view of a buffer: element (i, j, ...) is at `offset` + i `strides[0]` + j `strides[1]` + ... So
 /// transposing, slicing, reversing and broadcasting copy nothing. It may have at most 2^40 elements.
-///
-/// The output of a `halfcl_tensor_` routine is its last tensor, and may not repeat an element. Inputs broadcast as in
-/// NumPy, aligned at their last axis. Unless a routine says otherwise, values are `HALFCL_F16`, `HALFCL_BF16` or
-/// `HALFCL_F32` in any mixture, and are computed on in float and rounded once.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct halfcl_tensor {
@@ -29,7 +34,8 @@ pub struct halfcl_tensor {
     pub strides: [isize; HALFCL_MAX_RANK],
 }
 
-/// How a window slides over an image. Each pair is for the height, and then for the width.
+/// How a window slides over an image. Each pair is for the height, and then for the width. A stride or dilation of
+/// 0 is refused with `HALFCL_INVALID_SIZE`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct halfcl_window {
@@ -40,8 +46,8 @@ pub struct halfcl_window {
     pub dilation: [usize; 2],
 }
 
-/// A row-major tensor without gaps. With a rank over 8 it reads no shape, and every routine refuses the result; so
-/// they do if `shape` is NULL and `rank` is not 0.
+/// The descriptor of a row-major tensor without gaps. With a rank over 8 it reads no shape, and every routine
+/// refuses the result; so they do if `shape` is NULL and `rank` is not 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_dense(
     buffer: cl_mem, offset: usize, r#type: halfcl_type, rank: u32, shape: *const usize,
@@ -54,12 +60,8 @@ pub unsafe extern "C" fn halfcl_dense(
     let Ok(shape) = (unsafe { array("shape", shape, rank as usize) }) else {
         return halfcl_tensor { rank: u32::MAX, ..tensor };
     };
-    let mut step = 1isize;
-    for (axis, &size) in shape.iter().enumerate().rev() {
-        (tensor.shape[axis], tensor.strides[axis]) = (size, step);
-        step = step.saturating_mul(size.try_into().unwrap_or(isize::MAX));
-    }
-    tensor
+    tensor.shape[..shape.len()].copy_from_slice(shape);
+    halfcl_tensor { strides: row_major_strides(shape), ..tensor }
 }
 
 /// # Safety

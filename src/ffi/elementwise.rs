@@ -1,4 +1,6 @@
-//! Element-wise maths, random numbers, and the header for users' kernels.
+//! Element-wise maths and random numbers.
+//!
+//! The vectors are as in level 1. Every device gives the same bits.
 
 use std::ffi::c_char;
 
@@ -9,7 +11,6 @@ use super::routine::enqueue;
 use crate::api;
 use crate::device::sys::cl_ulong;
 use crate::error::*;
-use crate::ops::map::maths::{BINARY, UNARY};
 
 /// y = op(x), correctly rounded for every input.
 #[unsafe(no_mangle)]
@@ -20,8 +21,7 @@ pub unsafe extern "C" fn halfcl_unary(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("unary", handle, (num_events, wait_list, event), |call| {
-            let op = choose("op", "halfcl_unary_op", op, HALFCL_UNARY_NEG, &UNARY)?;
-            api::unary(call, op, n, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc))
+            api::unary(call, unary_of("op", op)?, n, vector(x, x_offset, x_inc), vector(y, y_offset, y_inc))
         })
     }
 }
@@ -37,9 +37,8 @@ pub unsafe extern "C" fn halfcl_binary(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("binary", handle, (num_events, wait_list, event), |call| {
-            let op = choose("op", "halfcl_binary_op", op, HALFCL_BINARY_ADD, &BINARY)?;
             let inputs = [vector(x, x_offset, x_inc), vector(y, y_offset, y_inc)];
-            api::binary(call, op, n, inputs, vector(z, z_offset, z_inc))
+            api::binary(call, binary_of(op)?, n, inputs, vector(z, z_offset, z_inc))
         })
     }
 }

@@ -1,4 +1,6 @@
-//! Enumerations. They arrive as integers, and each has its own range, so that swapped arguments are caught.
+//! Enumerations.
+//!
+//! Each has a range of its own, so that swapped arguments are refused.
 
 /// How a matrix is stored. This and the next four enumerations have CBLAS's numbers.
 pub type halfcl_layout = i32;
@@ -32,7 +34,7 @@ pub type halfcl_kernel_mode = i32;
 pub const HALFCL_CROSS_CORRELATION: halfcl_kernel_mode = 151;
 pub const HALFCL_CONVOLUTION: halfcl_kernel_mode = 152;
 
-/// The element type of the buffer that follows it.
+/// The element type of a tensor, or of the buffer that follows it.
 pub type halfcl_type = i32;
 pub const HALFCL_F16: halfcl_type = 201;
 pub const HALFCL_BF16: halfcl_type = 202;
@@ -45,7 +47,7 @@ pub const HALFCL_U8: halfcl_type = 208;
 pub const HALFCL_I32: halfcl_type = 209;
 pub const HALFCL_I64: halfcl_type = 210;
 
-/// An operation of `halfcl_unary`.
+/// An operation of `halfcl_unary` and `halfcl_tensor_unary`, or a layer's activation.
 pub type halfcl_unary_op = i32;
 pub const HALFCL_UNARY_NEG: halfcl_unary_op = 301;
 pub const HALFCL_UNARY_ABS: halfcl_unary_op = 302;
@@ -84,7 +86,7 @@ pub const HALFCL_UNARY_SOFTPLUS: halfcl_unary_op = 326;
 /// x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2
 pub const HALFCL_UNARY_GELU_TANH: halfcl_unary_op = 327;
 
-/// An operation of `halfcl_binary`.
+/// An operation of `halfcl_binary` and `halfcl_tensor_binary`.
 pub type halfcl_binary_op = i32;
 pub const HALFCL_BINARY_ADD: halfcl_binary_op = 401;
 pub const HALFCL_BINARY_SUB: halfcl_binary_op = 402;

@@ -16,7 +16,7 @@ pub struct halfcl_handle_s(Handle);
 /// and device share their programs.
 pub type halfcl_handle = *mut halfcl_handle_s;
 
-/// For `halfcl_warm_up`: `halfcl_cast`.
+/// The bits of `halfcl_warm_up`'s mask. This one is for `halfcl_cast` and long transfers.
 pub const HALFCL_FAMILY_CAST: u32 = 1;
 /// Level 1, with `halfcl_had` and `halfcl_axpy_batched`.
 pub const HALFCL_FAMILY_LEVEL1: u32 = 2;
@@ -75,8 +75,8 @@ pub unsafe extern "C" fn halfcl_create_default(out: *mut halfcl_handle) -> halfc
     unsafe { create("create_default", out, || Handle::on_default_device(&Settings::from_environment()?)) }
 }
 
-/// Compiles now what would otherwise be compiled at its first use. `families` is a mask of `HALFCL_FAMILY_` bits, or
-/// 0 for all. It uses a queue of its own, so it may run on another thread while the handle is at work.
+/// Compiles now what would otherwise be compiled at its first use. `families` is a mask of `HALFCL_FAMILY_` bits,
+/// or 0 for all. It waits, on a queue of its own, so it may run on another thread while the handle is at work.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_warm_up(handle: halfcl_handle, families: u32) -> halfcl_status {
     export("warm_up", || {

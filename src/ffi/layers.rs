@@ -1,4 +1,4 @@
-//! The layers of a network: matrix products, convolution and pooling of tensors.
+//! Tensors: the layers of a network.
 
 use super::arguments::*;
 use super::descriptors::*;
@@ -8,7 +8,6 @@ use super::routine::enqueue;
 use crate::api::tensor::{self as api, Ending, WindowKind};
 use crate::error::*;
 use crate::ops::conv::Sliding;
-use crate::ops::map::maths::UNARY;
 
 /// # Safety
 /// As for [`optional_tensor`].
@@ -17,9 +16,8 @@ unsafe fn ending(
 ) -> Result<Ending> {
     // SAFETY: the caller's promise.
     let (bias, addend) = unsafe { (optional_tensor("bias", bias)?, optional_tensor("addend", addend)?) };
-    let chosen =
-        (activation != 0).then(|| choose("activation", "halfcl_unary_op", activation, HALFCL_UNARY_NEG, &UNARY));
-    Ok(Ending { bias, beta, addend, activation: chosen.transpose()? })
+    let activation = (activation != 0).then(|| unary_of("activation", activation)).transpose()?;
+    Ok(Ending { bias, beta, addend, activation })
 }
 
 /// # Safety
@@ -30,11 +28,12 @@ unsafe fn sliding(window: *const halfcl_window) -> Result<Sliding> {
     Ok(Sliding { pad_before, pad_after, stride, dilation })
 }
 
-/// y = activation(alpha a b + bias + beta addend), a matrix product over the last two axes. The other axes of a and b
-/// broadcast to y's, and so do all of `bias` and `addend`.
+/// y = activation(alpha a b + bias + beta addend), a matrix product over the last two axes.
 ///
-/// Those two may be NULL, and `addend` may be y. A scalar of 0 drops its term unread. `activation` is 0 for none;
-/// any other needs an F16 y, and gives the bits that `halfcl_tensor_unary` would make of the rounded sum.
+/// a is (..., m, k), b is (..., k, n) and y is (..., m, n). The other axes of a and b broadcast to y's, and so do
+/// all of `bias` and `addend`. Those two may be NULL, and `addend` may be y. A scalar of 0 drops its term unread.
+/// `activation` is 0 for none; any other needs a y of `HALFCL_F16`, and gives the bits that `halfcl_tensor_unary`
+/// would make of the rounded sum.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tensor_matmul(
     handle: halfcl_handle, alpha: f32, a: *const halfcl_tensor, b: *const halfcl_tensor, bias: *const halfcl_tensor,
@@ -52,11 +51,13 @@ pub unsafe extern "C" fn halfcl_tensor_matmul(
 
 /// y = activation(the cross-correlation of x with the weights + bias + addend), with zeros in the padding.
 ///
-/// x has shape (N, C, H, W), the weights (K, C / `groups`, rows, columns), and y (N, K, H', W'), whatever their strides:
-/// NHWC is the same shape with the channels' stride 1. H' is (H + pad_before + pad_after - dilation (rows - 1) - 1) /
-/// stride + 1, and W' likewise. A plane with its padding may have at most 2^30 pixels.
+/// x has shape (N, C, H, W), the weights (K, C / `groups`, rows, columns), and y (N, K, H', W'), whatever their
+/// strides: NHWC is the same shape with the channels' stride 1. `groups` divides C and K. H' is (H + pad_before +
+/// pad_after - dilation (rows - 1) - 1) / stride + 1, and W' likewise. A window larger than the padded image is
+/// refused, and so is a padded plane of over 2^30 pixels.
 ///
-/// `bias`, `addend` and `activation` are as in `halfcl_tensor_matmul`, so a bias for each channel has shape (K, 1, 1).
+/// `bias`, `addend` and `activation` are as in `halfcl_tensor_matmul`, so a bias for each channel has shape (K, 1,
+/// 1).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tensor_conv2d(
     handle: halfcl_handle, window: *const halfcl_window, groups: usize, x: *const halfcl_tensor,

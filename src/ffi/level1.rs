@@ -1,4 +1,7 @@
-//! The level-1 routines that write vectors.
+//! Level 1: vectors.
+//!
+//! Each vector has `n` elements, and so spans (n - 1) |inc| + 1 from its offset on. Every device gives the same
+//! bits.
 
 use super::arguments::*;
 use super::enums::*;
@@ -36,7 +39,8 @@ pub unsafe extern "C" fn halfcl_axpby(
     }
 }
 
-/// `halfcl_axpby` on vectors that are each `HALFCL_F16` or `HALFCL_F32`: half gradients into float weights.
+/// `halfcl_axpby` on vectors that are each `HALFCL_F16` or `HALFCL_F32`. It can add half gradients to float
+/// weights.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_axpby_ex(
     handle: halfcl_handle, n: usize, alpha: f32, x_type: halfcl_type, x: cl_mem, x_offset: usize, x_inc: isize,
@@ -81,7 +85,7 @@ pub unsafe extern "C" fn halfcl_copy(
     }
 }
 
-/// Exchanges x and y, bit for bit. They are the same vector, or share no element.
+/// Exchanges x and y, bit for bit. They are the same vector, or share no element: else `HALFCL_OVERLAP`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_swap(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, y: cl_mem, y_offset: usize,
@@ -95,8 +99,8 @@ pub unsafe extern "C" fn halfcl_swap(
     }
 }
 
-/// A plane rotation: x = half(fmaf(c, x, s * y)) and y = half(fmaf(c, y, -(s * x))), from the old x and y.
-/// They are the same vector, or share no element.
+/// x = half(fmaf(c, x, s * y)) and y = half(fmaf(c, y, -(s * x))), from the old x and y. They are the same vector,
+/// or share no element: else `HALFCL_OVERLAP`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_rot(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, y: cl_mem, y_offset: usize,

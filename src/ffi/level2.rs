@@ -1,4 +1,22 @@
 //! Level 2: a matrix and vectors.
+//!
+//! The order of the arguments and the storage schemes are CBLAS's. A line is a row with `HALFCL_ROW_MAJOR`, and a
+//! column with `HALFCL_COL_MAJOR`. Counted from the offset, and from 0, element (i, j) lies at:
+//!
+//! - full, row-major: i ld + j
+//! - full, column-major: j ld + i
+//! - band, row-major: i ld + kl + j - i
+//! - band, column-major: j ld + ku + i - j
+//! - packed, row-major: i n - i (i + 1) / 2 + j if upper, i (i + 1) / 2 + j if lower
+//! - packed, column-major: j (j + 1) / 2 + i if upper, j n - j (j + 1) / 2 + i if lower
+//!
+//! A band has kl diagonals below the main one and ku above. A triangle's band has ku = k and kl = 0 if upper, and
+//! the reverse if lower. A line's length is kl + ku + 1 in a band, even at its corners. A shorter ld is refused
+//! with `HALFCL_INVALID_LEADING_DIMENSION`, unless the matrix is empty. The buffer holds (lines - 1) ld elements
+//! and one more line.
+//!
+//! The other triangle, a unit diagonal and the gaps between lines take no part and are never written, so they may
+//! hold NaN. An empty inner dimension scales the output by beta.
 
 use super::arguments::*;
 use super::enums::*;
@@ -7,7 +25,8 @@ use super::routine::enqueue;
 use crate::api;
 use crate::error::*;
 
-/// y = alpha op(A) x + beta y, where A is `m` by `n`.
+/// y = alpha op(A) x + beta y, where A is `m` by `n`. With `HALFCL_NO_TRANS` x has n elements and y has m, and
+/// otherwise the reverse. `a_ld` is at least n if row-major, and else m.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_gemv(
     handle: halfcl_handle, layout: halfcl_layout, trans: halfcl_transpose, m: usize, n: usize, alpha: f32, a: cl_mem,
@@ -44,7 +63,7 @@ pub unsafe extern "C" fn halfcl_gemv_ex(
     }
 }
 
-/// `halfcl_gemv` for a band matrix with `kl` diagonals below the main one and `ku` above, in CBLAS's band storage.
+/// `halfcl_gemv` for a band of `kl` diagonals below the main one and `ku` above. `a_ld` is at least kl + ku + 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_gbmv(
     handle: halfcl_handle, layout: halfcl_layout, trans: halfcl_transpose, m: usize, n: usize, kl: usize, ku: usize,
@@ -61,7 +80,8 @@ pub unsafe extern "C" fn halfcl_gbmv(
     }
 }
 
-/// y = alpha A x + beta y, where A is symmetric and one triangle of it is stored.
+/// y = alpha A x + beta y, where A is symmetric and `n` by `n`. Its triangle `uplo` is stored, and `a_ld` is at
+/// least n.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_symv(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, n: usize, alpha: f32, a: cl_mem,
@@ -77,7 +97,7 @@ pub unsafe extern "C" fn halfcl_symv(
     }
 }
 
-/// `halfcl_symv` for a band of `k` diagonals on each side of the main one.
+/// `halfcl_symv` for a band of `k` diagonals on each side of the main one. `a_ld` is at least k + 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_sbmv(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, n: usize, k: usize, alpha: f32, a: cl_mem,
@@ -93,7 +113,7 @@ pub unsafe extern "C" fn halfcl_sbmv(
     }
 }
 
-/// `halfcl_symv` for a packed triangle of n (n + 1) / 2 elements.
+/// `halfcl_symv` for a packed triangle. It has n (n + 1) / 2 elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_spmv(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, n: usize, alpha: f32, a: cl_mem,
@@ -109,7 +129,7 @@ pub unsafe extern "C" fn halfcl_spmv(
     }
 }
 
-/// x = op(A) x, where A is triangular.
+/// x = op(A) x, where A is triangular and `n` by `n`. `a_ld` is at least n.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_trmv(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, trans: halfcl_transpose,
@@ -125,7 +145,7 @@ pub unsafe extern "C" fn halfcl_trmv(
     }
 }
 
-/// `halfcl_trmv` for a band of `k` diagonals beside the main one.
+/// `halfcl_trmv` for a band of `k` diagonals beside the main one. `a_ld` is at least k + 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tbmv(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, trans: halfcl_transpose,
@@ -141,7 +161,7 @@ pub unsafe extern "C" fn halfcl_tbmv(
     }
 }
 
-/// `halfcl_trmv` for a packed triangle.
+/// `halfcl_trmv` for a packed triangle. It has n (n + 1) / 2 elements, also with a unit diagonal.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tpmv(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, trans: halfcl_transpose,
@@ -157,8 +177,8 @@ pub unsafe extern "C" fn halfcl_tpmv(
     }
 }
 
-/// Solves op(A) x = b, where A is triangular and x holds b on entry. The unknowns are kept in float until the end.
-/// A zero on the diagonal gives infinities or NaN.
+/// Solves op(A) x = b, where A is triangular and `n` by `n`, and x holds b on entry. `a_ld` is at least n. The
+/// unknowns are kept in float until the end. A zero on the diagonal is not refused, and gives infinities or NaN.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_trsv(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, trans: halfcl_transpose,
@@ -174,7 +194,7 @@ pub unsafe extern "C" fn halfcl_trsv(
     }
 }
 
-/// `halfcl_trsv` for a band of `k` diagonals beside the main one.
+/// `halfcl_trsv` for a band of `k` diagonals beside the main one. `a_ld` is at least k + 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tbsv(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, trans: halfcl_transpose,
@@ -190,7 +210,7 @@ pub unsafe extern "C" fn halfcl_tbsv(
     }
 }
 
-/// `halfcl_trsv` for a packed triangle.
+/// `halfcl_trsv` for a packed triangle. It has n (n + 1) / 2 elements, also with a unit diagonal.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tpsv(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, trans: halfcl_transpose,
@@ -206,7 +226,8 @@ pub unsafe extern "C" fn halfcl_tpsv(
     }
 }
 
-/// A += alpha x y^T, where A is `m` by `n`.
+/// A += alpha x y^T, where A is `m` by `n`. x has m elements and y has n. `a_ld` is at least n if row-major, and
+/// else m.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_ger(
     handle: halfcl_handle, layout: halfcl_layout, m: usize, n: usize, alpha: f32, x: cl_mem, x_offset: usize,
@@ -222,7 +243,7 @@ pub unsafe extern "C" fn halfcl_ger(
     }
 }
 
-/// A += alpha x x^T, in one triangle of A.
+/// A += alpha x x^T, in one triangle of an `n` by `n` matrix. `a_ld` is at least n.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_syr(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, n: usize, alpha: f32, x: cl_mem,
@@ -238,7 +259,7 @@ pub unsafe extern "C" fn halfcl_syr(
     }
 }
 
-/// `halfcl_syr` for a packed triangle.
+/// `halfcl_syr` for a packed triangle. It has n (n + 1) / 2 elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_spr(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, n: usize, alpha: f32, x: cl_mem,
@@ -254,7 +275,7 @@ pub unsafe extern "C" fn halfcl_spr(
     }
 }
 
-/// A += alpha (x y^T + y x^T), in one triangle of A.
+/// A += alpha (x y^T + y x^T), in one triangle of an `n` by `n` matrix. `a_ld` is at least n.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_syr2(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, n: usize, alpha: f32, x: cl_mem,
@@ -270,7 +291,7 @@ pub unsafe extern "C" fn halfcl_syr2(
     }
 }
 
-/// `halfcl_syr2` for a packed triangle.
+/// `halfcl_syr2` for a packed triangle. It has n (n + 1) / 2 elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_spr2(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, n: usize, alpha: f32, x: cl_mem,

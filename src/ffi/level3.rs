@@ -1,4 +1,6 @@
 //! Level 3: products of matrices.
+//!
+//! Storage is full, as in level 2. `layout` holds for all the matrices of a call.
 
 use super::arguments::*;
 use super::enums::*;
@@ -7,7 +9,11 @@ use super::routine::enqueue;
 use crate::api;
 use crate::error::*;
 
-/// C = alpha op(A) op(B) + beta C, where op(A) is `m` by `k` and op(B) is `k` by `n`.
+/// C = alpha op(A) op(B) + beta C, where op(A) is `m` by `k` and op(B) is `k` by `n`. The least leading dimensions
+/// are:
+///
+/// - row-major: `a_ld` k, or m if transposed; `b_ld` n, or k if transposed; `c_ld` n
+/// - column-major: `a_ld` m, or k if transposed; `b_ld` k, or n if transposed; `c_ld` m
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_gemm(
     handle: halfcl_handle, layout: halfcl_layout, trans_a: halfcl_transpose, trans_b: halfcl_transpose, m: usize,
@@ -46,7 +52,7 @@ pub unsafe extern "C" fn halfcl_gemm_ex(
 }
 
 /// `halfcl_gemm_ex` for `batch_count` products whose operands are a stride apart. A stride of 0 shares an input.
-/// Outputs may interleave, but not share an element.
+/// Outputs may interleave, but two that share an element are refused with `HALFCL_OVERLAP`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_gemm_strided_batched(
     handle: halfcl_handle, layout: halfcl_layout, trans_a: halfcl_transpose, trans_b: halfcl_transpose, m: usize,
@@ -67,8 +73,8 @@ pub unsafe extern "C" fn halfcl_gemm_strided_batched(
     }
 }
 
-/// `halfcl_gemm` for `batch_count` products, each with its own scalars and offsets, which are arrays on the host.
-/// Outputs may interleave, but not share an element.
+/// `halfcl_gemm` for `batch_count` products, each with its own scalars and offsets. Those are host arrays of
+/// `batch_count` entries. Outputs may interleave, but two that share an element are refused with `HALFCL_OVERLAP`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_gemm_batched(
     handle: halfcl_handle, layout: halfcl_layout, trans_a: halfcl_transpose, trans_b: halfcl_transpose, m: usize,
@@ -89,7 +95,9 @@ pub unsafe extern "C" fn halfcl_gemm_batched(
     }
 }
 
-/// C = alpha A B + beta C, or on the right side alpha B A + beta C, where A is symmetric and C is `m` by `n`.
+/// C = alpha A B + beta C, or on the right side alpha B A + beta C, where A is symmetric. B and C are `m` by `n`,
+/// so `b_ld` and `c_ld` are at least n if row-major, and else m. A is m by m on the left side and n by n on the
+/// right, and `a_ld` is at least that.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_symm(
     handle: halfcl_handle, layout: halfcl_layout, side: halfcl_side, uplo: halfcl_triangle, m: usize, n: usize,
@@ -106,7 +114,8 @@ pub unsafe extern "C" fn halfcl_symm(
     }
 }
 
-/// C = alpha op(A) op(A)^T + beta C, in one triangle of C, where op(A) is `n` by `k`.
+/// C = alpha op(A) op(A)^T + beta C, in one triangle of C, where op(A) is `n` by `k`. `c_ld` is at least n. `a_ld`
+/// is at least k if A is row-major and not transposed, or column-major and transposed, and else n.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_syrk(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, trans: halfcl_transpose, n: usize, k: usize,
@@ -122,7 +131,8 @@ pub unsafe extern "C" fn halfcl_syrk(
     }
 }
 
-/// C = alpha (op(A) op(B)^T + op(B) op(A)^T) + beta C, in one triangle of C, where op(A) and op(B) are `n` by `k`.
+/// C = alpha (op(A) op(B)^T + op(B) op(A)^T) + beta C, in one triangle of C. The sizes are as in `halfcl_syrk`, and
+/// B's are A's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_syr2k(
     handle: halfcl_handle, layout: halfcl_layout, uplo: halfcl_triangle, trans: halfcl_transpose, n: usize, k: usize,
@@ -139,7 +149,9 @@ pub unsafe extern "C" fn halfcl_syr2k(
     }
 }
 
-/// B = alpha op(A) B, or on the right side alpha B op(A), where A is triangular and B is `m` by `n`.
+/// B = alpha op(A) B, or on the right side alpha B op(A), where A is triangular. B is `m` by `n`, so `b_ld` is at
+/// least n if row-major, and else m. A is m by m on the left side and n by n on the right, and `a_ld` is at least
+/// that.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_trmm(
     handle: halfcl_handle, layout: halfcl_layout, side: halfcl_side, uplo: halfcl_triangle, trans: halfcl_transpose,
@@ -155,8 +167,8 @@ pub unsafe extern "C" fn halfcl_trmm(
     }
 }
 
-/// Solves op(A) X = alpha B, or on the right side X op(A) = alpha B, where A is triangular and B is `m` by `n`.
-/// X replaces B, as for `halfcl_trsv`.
+/// Solves op(A) X = alpha B, or on the right side X op(A) = alpha B, where A is triangular. X replaces B. The sizes
+/// are as in `halfcl_trmm`, and the unknowns and a zero on the diagonal as in `halfcl_trsv`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_trsm(
     handle: halfcl_handle, layout: halfcl_layout, side: halfcl_side, uplo: halfcl_triangle, trans: halfcl_transpose,

@@ -1,7 +1,7 @@
 //! The C ABI. Each export translates its arguments and calls one safe function, most of them in `api`.
 //!
-//! Doc comments here speak to the C reader and become the headers. What every caller has to promise stands once,
-//! in `preamble.h`.
+//! Doc comments here speak to the C reader and become the headers: a file is a section, and a routine's first
+//! sentence is also its line in `docs/routines.md`. What every caller has to promise stands once, in `preamble.h`.
 
 #![allow(clippy::missing_safety_doc)]
 

@@ -1,4 +1,12 @@
-//! The level-1 routines that give one number.
+//! Level 1: sums, norms and indices.
+//!
+//! The result is one element of its type, at its offset in a buffer. With `n` = 0 it is 0. Every device gives the
+//! same bits.
+//!
+//! - A sum or norm is `HALFCL_F32` or `HALFCL_F16`. Sums accumulate in float, in an order that depends on `n`
+//!   alone. The error is at most 2^-16 times the sum of the terms' magnitudes.
+//! - An index is `HALFCL_U64`, or `HALFCL_U32` if that holds n - 1. It is 0-based and counts elements of the
+//!   vector. It is that of the first NaN if there is one, else of the first of the equal extremes; -0 equals +0.
 
 use super::arguments::*;
 use super::enums::*;
@@ -7,10 +15,7 @@ use super::routine::enqueue;
 use crate::api;
 use crate::error::*;
 
-/// The sum of x * y, as `HALFCL_F32` or `HALFCL_F16`.
-///
-/// Sums accumulate in float, in an order that depends on `n` alone, so every device gives the same bits. The error
-/// is at most 2^-16 times the sum of the terms' magnitudes. With `n` = 0 the result is 0.
+/// The sum of x * y.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_dot(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, y: cl_mem, y_offset: usize,
@@ -44,7 +49,7 @@ pub unsafe extern "C" fn halfcl_dot_ex(
     }
 }
 
-/// The sum of x, as for `halfcl_dot`.
+/// The sum of x.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_sum(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, result_type: halfcl_type,
@@ -59,7 +64,7 @@ pub unsafe extern "C" fn halfcl_sum(
     }
 }
 
-/// The sum of |x|, as for `halfcl_dot`.
+/// The sum of |x|.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_asum(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, result_type: halfcl_type,
@@ -89,7 +94,7 @@ pub unsafe extern "C" fn halfcl_nrm2(
     }
 }
 
-/// The largest |x|, or NaN if there is one, as `HALFCL_F32` or `HALFCL_F16`. It raises no floating-point exception.
+/// The largest |x|, or NaN if there is one. It raises no floating-point exception.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_norm_inf(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, result_type: halfcl_type,
@@ -104,10 +109,7 @@ pub unsafe extern "C" fn halfcl_norm_inf(
     }
 }
 
-/// The index of the largest |x|, as `HALFCL_U32` or `HALFCL_U64`.
-///
-/// An index is 0-based and counts elements of the vector. It is that of the first NaN if there is one, else of the
-/// first of the equal extremes; -0 equals +0. With `n` = 0 it is 0.
+/// The index of the largest |x|.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_amax(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, index_type: halfcl_type, index: cl_mem,
@@ -122,7 +124,7 @@ pub unsafe extern "C" fn halfcl_amax(
     }
 }
 
-/// The index of the smallest |x|, as for `halfcl_amax`.
+/// The index of the smallest |x|.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_amin(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, index_type: halfcl_type, index: cl_mem,
@@ -137,7 +139,7 @@ pub unsafe extern "C" fn halfcl_amin(
     }
 }
 
-/// The index of the largest x, as for `halfcl_amax`.
+/// The index of the largest x.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_argmax(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, index_type: halfcl_type, index: cl_mem,
@@ -152,7 +154,7 @@ pub unsafe extern "C" fn halfcl_argmax(
     }
 }
 
-/// The index of the smallest x, as for `halfcl_amax`.
+/// The index of the smallest x.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_argmin(
     handle: halfcl_handle, n: usize, x: cl_mem, x_offset: usize, x_inc: isize, index_type: halfcl_type, index: cl_mem,

@@ -1,4 +1,4 @@
-//! Statuses, messages and the version.
+//! Messages and the version.
 
 use std::ffi::c_char;
 use std::sync::LazyLock;
@@ -24,8 +24,9 @@ pub extern "C" fn halfcl_status_string(status: halfcl_status) -> *const c_char {
     }
 }
 
-/// This thread's last failure, with the routine, the argument and the cause: "axpy: y needs 2048 bytes, the buffer
-/// has 1024". It is empty before the first failure, and valid until the thread's next one or its end.
+/// This thread's last failure, with the routine, the argument and the cause. An example is "axpy: y needs 2048
+/// bytes, the buffer has 1024". It is empty before the first failure, and valid until the thread's next one or its
+/// end.
 #[unsafe(no_mangle)]
 pub extern "C" fn halfcl_last_error() -> *const c_char {
     last_message()

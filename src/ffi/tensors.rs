@@ -1,4 +1,4 @@
-//! Element-wise and row-wise routines on tensors.
+//! Tensors: element by element, and row by row.
 
 use super::arguments::*;
 use super::descriptors::*;
@@ -8,7 +8,6 @@ use super::rounding::halfcl_rounding;
 use super::routine::enqueue;
 use crate::api::tensor as api;
 use crate::error::*;
-use crate::ops::map::maths::{BINARY, UNARY};
 use crate::ops::reduce::tensor::Statistic;
 use crate::ops::rows::Norm;
 
@@ -35,8 +34,7 @@ pub unsafe extern "C" fn halfcl_tensor_unary(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("tensor_unary", handle, (num_events, wait_list, event), |call| {
-            let op = choose("op", "halfcl_unary_op", op, HALFCL_UNARY_NEG, &UNARY)?;
-            api::unary(call, op, &tensor("x", x)?, &tensor("y", y)?)
+            api::unary(call, unary_of("op", op)?, &tensor("x", x)?, &tensor("y", y)?)
         })
     }
 }
@@ -50,13 +48,12 @@ pub unsafe extern "C" fn halfcl_tensor_binary(
     // SAFETY: the caller passes live objects, as the header requires.
     unsafe {
         enqueue("tensor_binary", handle, (num_events, wait_list, event), |call| {
-            let op = choose("op", "halfcl_binary_op", op, HALFCL_BINARY_ADD, &BINARY)?;
-            api::binary(call, op, [&tensor("x", x)?, &tensor("y", y)?], &tensor("z", z)?)
+            api::binary(call, binary_of(op)?, [&tensor("x", x)?, &tensor("y", y)?], &tensor("z", z)?)
         })
     }
 }
 
-/// y = fmaf(alpha, x, beta * y), so that scalars may stay on the device. A 0 in alpha or beta drops its term, as in
+/// y = fmaf(alpha, x, beta * y), with scalars that stay on the device. A 0 in alpha or beta drops its term, as in
 /// `halfcl_axpby`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tensor_axpby(
@@ -71,8 +68,9 @@ pub unsafe extern "C" fn halfcl_tensor_axpby(
     }
 }
 
-/// Reduces x over the axes on which y, of the same rank, has size 1. An index is `HALFCL_U32`, `HALFCL_U64`,
-/// `HALFCL_I32` or `HALFCL_I64`. An extreme of nothing is refused.
+/// Reduces x over the axes on which y, of the same rank, has size 1. On the others y has x's size. An index is
+/// `HALFCL_U32`, `HALFCL_U64`, `HALFCL_I32` or `HALFCL_I64`, and has to hold the last position. A search of
+/// `HALFCL_F32` values takes at most 2^32 for each result. An extreme of nothing is refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tensor_reduce(
     handle: halfcl_handle, op: halfcl_reduce_op, x: *const halfcl_tensor, y: *const halfcl_tensor, num_events: cl_uint,
@@ -103,8 +101,8 @@ pub unsafe extern "C" fn halfcl_tensor_softmax(
     }
 }
 
-/// y = (x - mean) / sqrt(variance + epsilon) * gain + bias, over the axes of y whose bits are set in `axes`.
-/// `HALFCL_NORM_RMS` takes the mean as 0. `gain` and `bias` may be NULL.
+/// y = (x - mean) / sqrt(variance + epsilon) * gain + bias, over the axes of y whose bits are set in `axes`. So the
+/// last axis alone is 1u << (rank - 1). `HALFCL_NORM_RMS` takes the mean as 0. `gain` and `bias` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tensor_normalize(
     handle: halfcl_handle, kind: halfcl_norm, axes: u32, epsilon: f32, x: *const halfcl_tensor,
@@ -122,9 +120,9 @@ pub unsafe extern "C" fn halfcl_tensor_normalize(
     }
 }
 
-/// NumPy's `take` from a floating-point table: y has the table's shape, with that of `indices` in the place of `axis`.
-/// Indices are `HALFCL_U32`, `HALFCL_U64`, `HALFCL_I32` or `HALFCL_I64`. A negative one counts from the end, and one
-/// out of range gives NaN.
+/// NumPy's `take` from a floating-point table. y has the table's shape, with that of `indices` in the place of
+/// `axis`, and is converted as by `halfcl_tensor_copy`, to nearest. Indices are `HALFCL_U32`, `HALFCL_U64`,
+/// `HALFCL_I32` or `HALFCL_I64`. A negative one counts from the end, and one out of range gives NaN.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn halfcl_tensor_gather(
     handle: halfcl_handle, axis: u32, table: *const halfcl_tensor, indices: *const halfcl_tensor,

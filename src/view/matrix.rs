@@ -59,7 +59,7 @@ impl Shape {
         Self { origin, ld, inc: 1, lines, width, below, above, end, ty, ..Self::zeroed() }
     }
 
-    fn at(&self, line: i64, column: i64) -> i64 {
+    pub(super) fn at(&self, line: i64, column: i64) -> i64 {
         line * self.ld + i64::from(self.skew) * line * (line + 1) / 2 + column * self.inc
     }
 

@@ -37,6 +37,16 @@ pub fn checked_rank(name: &'static str, rank: u32) -> Result<usize> {
     Err(Error::about(name, HALFCL_INVALID_SHAPE, format_args!(" has rank {rank}, but the limit is {MAX_RANK}")))
 }
 
+/// The strides that leave no gaps, and 0 past the last axis. One that overflows is left for `strided` to refuse.
+pub fn row_major_strides(shape: &[usize]) -> [isize; MAX_RANK] {
+    let (mut strides, mut step) = ([0; MAX_RANK], 1isize);
+    for (axis, &size) in shape.iter().enumerate().rev() {
+        strides[axis] = step;
+        step = step.saturating_mul(size.try_into().unwrap_or(isize::MAX));
+    }
+    strides
+}
+
 impl Region {
     /// The tensor whose element (0, ..., 0) is at the region's offset.
     pub fn strided(&self, shape: &[usize], strides: &[isize]) -> Result<Tensor> {
@@ -75,12 +85,8 @@ impl Region {
 
     /// A row-major tensor without gaps.
     pub fn dense(&self, shape: &[i64]) -> Result<Tensor> {
-        let (mut sizes, mut strides, mut step) = ([1; MAX_RANK], [0; MAX_RANK], 1isize);
-        for (axis, &size) in shape.iter().enumerate().rev() {
-            (sizes[axis], strides[axis]) = (size as usize, step);
-            step = step.saturating_mul(size as isize);
-        }
-        self.strided(&sizes[..shape.len()], &strides[..shape.len()])
+        let shape: Vec<usize> = shape.iter().map(|&size| size as usize).collect();
+        self.strided(&shape, &row_major_strides(&shape)[..shape.len()])
     }
 }
 
@@ -140,8 +146,8 @@ impl Tensor {
         if allowed.contains(&self.ty) {
             return Ok(());
         }
-        let names: Vec<String> = allowed.iter().map(|ty| format!("HALFCL_{ty:?}")).collect();
-        let cause = format_args!(" has type HALFCL_{:?}, but must have {}", self.ty, names.join(" or "));
+        let names: Vec<String> = allowed.iter().map(Type::to_string).collect();
+        let cause = format_args!(" has type {}, but must have {}", self.ty, names.join(" or "));
         Err(Error::about(self.name, HALFCL_INVALID_TYPE, cause))
     }
 
@@ -207,7 +213,7 @@ impl Tensor {
 
     /// The same elements as the one type that stands for all of their size.
     pub fn as_bits(self) -> Self {
-        Self { ty: self.whole_span().as_bits().ty, ..self }
+        Self { ty: self.ty.as_bits(), ..self }
     }
 
     /// The `len` indices from `start` along `axis`.

@@ -68,7 +68,7 @@ impl Vector {
 
     /// The same elements as the one type that stands for all of their size.
     pub fn as_bits(self) -> Self {
-        Self { ty: Type::ALL.into_iter().find(|ty| ty.bytes() == self.ty.bytes()).unwrap_or(self.ty), ..self }
+        Self { ty: self.ty.as_bits(), ..self }
     }
 
     /// The vector without its first `count` elements.

@@ -10,6 +10,12 @@ use cl3::{command_queue, device, memory};
 use halfcl::ffi::*;
 use halfcl::{Profile, Settings};
 
+pub const F16: halfcl_type = HALFCL_F16;
+pub const BF16: halfcl_type = HALFCL_BF16;
+pub const F32: halfcl_type = HALFCL_F32;
+pub const ROWS: halfcl_layout = HALFCL_ROW_MAJOR;
+pub const PLAIN: halfcl_transpose = HALFCL_NO_TRANS;
+
 /// Calls an export with no events and gives its status. `[x]` stands for an operand's buffer, offset and increment
 /// or leading dimension, and `{x}` for its buffer and offset.
 macro_rules! status {

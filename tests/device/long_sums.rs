@@ -2,14 +2,12 @@
 
 use halfcl::ffi::*;
 
-use crate::harness::{Device, on_each_profile};
+use crate::harness::{Device, PLAIN, ROWS, on_each_profile};
 use crate::operand::Operand;
 use crate::oracle::{nearest, ulp, value};
 
 /// The rows and columns of each result: one too many for the engine of matrices times vectors.
 const SIDE: usize = 5;
-const ROWS: halfcl_layout = HALFCL_ROW_MAJOR;
-const PLAIN: halfcl_transpose = HALFCL_NO_TRANS;
 
 /// Gives `product` k, a buffer of SIDE * k equal halves to serve as both factors, and room for `outputs` results.
 /// Each of those has to be within one unit in the last place of the sum of k terms.
@@ -31,14 +29,14 @@ fn check(outputs: usize, product: impl Fn(&Device, usize, cl_mem, &Operand)) {
 }
 
 #[test]
-fn gemm() {
+fn gemm_stays_accurate() {
     check(SIDE * SIDE, |d, k, x, c| {
         run!(d, halfcl_gemm(ROWS, PLAIN, PLAIN, SIDE, SIDE, k, 1.0, x, 0, k, x, 0, SIDE, 0.0, { c }, SIDE));
     });
 }
 
 #[test]
-fn a_batch_of_two() {
+fn a_batch_of_two_stays_accurate() {
     check(2 * SIDE * SIDE, |d, k, x, c| {
         let (ty, n) = (HALFCL_F16, SIDE);
         run!(
@@ -73,17 +71,17 @@ fn a_batch_of_two() {
 }
 
 #[test]
-fn gemv_along_rows() {
+fn gemv_along_rows_stays_accurate() {
     check(SIDE, |d, k, x, y| run!(d, halfcl_gemv(ROWS, PLAIN, SIDE, k, 1.0, x, 0, k, x, 0, 1, 0.0, [y])));
 }
 
 #[test]
-fn gemv_down_columns() {
+fn gemv_down_columns_stays_accurate() {
     check(SIDE, |d, k, x, y| run!(d, halfcl_gemv(ROWS, HALFCL_TRANS, k, SIDE, 1.0, x, 0, SIDE, x, 0, 1, 0.0, [y])));
 }
 
 #[test]
-fn syrk() {
+fn syrk_stays_accurate() {
     check(SIDE * SIDE, |d, k, x, c| {
         for uplo in [HALFCL_UPPER, HALFCL_LOWER] {
             run!(d, halfcl_syrk(ROWS, uplo, PLAIN, SIDE, k, 1.0, x, 0, k, 0.0, { c }, SIDE));
@@ -92,7 +90,7 @@ fn syrk() {
 }
 
 #[test]
-fn convgemm() {
+fn convgemm_stays_accurate() {
     check(SIDE * SIDE, |d, k, x, result| {
         let conv = halfcl_conv {
             mode: HALFCL_CROSS_CORRELATION,

@@ -4,6 +4,7 @@
 
 #[macro_use]
 mod harness;
+mod array;
 mod dense;
 mod operand;
 #[path = "../common/oracle.rs"]
@@ -20,8 +21,10 @@ mod level1;
 mod long_sums;
 mod matrices;
 mod overlap;
+mod product_layers;
 mod reductions;
 mod refusals;
 mod tensor_maps;
 mod tensor_rows;
 mod users_kernels;
+mod window_layers;

@@ -5,9 +5,7 @@ use halfcl::ffi::*;
 
 use crate::dense::Scheme::{self, Band, Full, Packed};
 use crate::dense::{Dense, Form, Matrix};
-use crate::harness::{Device, on_each_profile};
-
-const F16: halfcl_type = HALFCL_F16;
+use crate::harness::{Device, F16, on_each_profile};
 
 #[derive(Clone, Copy, Debug)]
 struct Case {
@@ -101,7 +99,7 @@ fn some_type(d: &Device) -> halfcl_type {
 }
 
 #[test]
-fn gemv() {
+fn gemv_matches_its_definition() {
     on_cases(2, &[[1100, 700, 0], [3, 200_003, 0], [70_001, 9, 0], [40, 20_000, 0], [9001, 5, 0]], |d, c| {
         let [m, n, _] = c.size;
         let (a, dense) = c.general(d, some_type(d), [m, n], c.transposed(), c.alpha);
@@ -117,7 +115,7 @@ fn gemv() {
 }
 
 #[test]
-fn gbmv() {
+fn gbmv_matches_its_definition() {
     on_cases(2, &[[900, 1100, 3], [1200, 1000, 700]], |d, c| {
         let ([m, n, kl], ku) = (c.size, d.among(&[0, 1, 6, 40]));
         let form = Form { scheme: Band, band: [kl, ku], ..Form::general(c.layout, [m, n]) };
@@ -130,7 +128,7 @@ fn gbmv() {
 }
 
 #[test]
-fn symv_sbmv_spmv() {
+fn symv_sbmv_spmv_match_their_definitions() {
     on_cases(3, &[[1100, 0, 5], [1000, 0, 50]], |d, c| {
         for scheme in [Full, Band, Packed] {
             let [n, _, k] = c.size;
@@ -146,7 +144,7 @@ fn symv_sbmv_spmv() {
 }
 
 #[test]
-fn trmv_tbmv_tpmv_and_their_solves() {
+fn trmv_tbmv_tpmv_and_their_solves_match_their_definitions() {
     on_cases(4, &[[1100, 0, 600], [700, 0, 3]], |d, c| {
         for scheme in [Full, Band, Packed] {
             let [n, _, k] = c.size;
@@ -170,7 +168,7 @@ fn trmv_tbmv_tpmv_and_their_solves() {
 }
 
 #[test]
-fn ger() {
+fn ger_matches_its_definition() {
     on_cases(1, &[[600, 700, 0], [3, 50_001, 0], [9001, 1, 0]], |d, c| {
         let [m, n, _] = c.size;
         let ((a, _), x, y) =
@@ -181,7 +179,7 @@ fn ger() {
 }
 
 #[test]
-fn syr_spr_syr2_spr2() {
+fn syr_spr_syr2_spr2_match_their_definitions() {
     on_cases(3, &[[600, 0, 0]], |d, c| {
         for (scheme, rank) in [(Full, 1), (Packed, 1), (Full, 2), (Packed, 2)] {
             let n = c.size[0];
@@ -201,7 +199,7 @@ fn syr_spr_syr2_spr2() {
 }
 
 #[test]
-fn gemm() {
+fn gemm_matches_its_definition() {
     let large = [[257, 391, 300], [1100, 70, 130], [40, 33, 9000], [3, 900, 700], [700, 2, 900], [7, 1300, 260]];
     let few_rows = [[8, 520, 1030], [33, 260, 2100], [520, 16, 1030], [5, 6, 70_001]];
     on_cases(2, &[&large[..], &few_rows, &[[9001, 3, 3], [8, 2001, 7]]].concat(), |d, c| {
@@ -220,7 +218,7 @@ fn gemm() {
 }
 
 #[test]
-fn symm() {
+fn symm_matches_its_definition() {
     on_cases(5, &[[300, 270, 0], [600, 3, 0]], |d, c| {
         let ([m, n, _], is_left) = (c.size, c.side == HALFCL_LEFT);
         let (a, dense) = c.symmetric(d, Full, if is_left { m } else { n });
@@ -232,7 +230,7 @@ fn symm() {
 }
 
 #[test]
-fn syrk_syr2k() {
+fn syrk_syr2k_match_their_definitions() {
     on_cases(3, &[[330, 0, 270], [20, 0, 9000]], |d, c| {
         let [n, _, k] = c.size;
         let [(a, left), (b, right)] = [0; 2].map(|_| c.general(d, F16, [n, k], c.transposed(), c.alpha));
@@ -246,7 +244,7 @@ fn syrk_syr2k() {
 }
 
 #[test]
-fn trmm_trsm() {
+fn trmm_trsm_match_their_definitions() {
     on_cases(5, &[[300, 270, 0], [600, 3, 0]], |d, c| {
         let ([m, n, _], right) = (c.size, c.side == HALFCL_RIGHT);
         let (a, dense) = c.triangular(d, Full, if right { n } else { m }, c.alpha);
@@ -265,7 +263,7 @@ fn trmm_trsm() {
 }
 
 #[test]
-fn omatcopy() {
+fn omatcopy_matches_its_definition() {
     on_cases(2, &[[600, 700, 0], [3, 50_001, 0]], |d, c| {
         let [m, n, _] = c.size;
         let ((a, dense), (b, _)) =

@@ -4,13 +4,8 @@ use cl3::types::cl_mem;
 use cl3::{device, memory};
 use halfcl::ffi::*;
 
-use crate::harness::{Buffer, Device, last_error, on_each_profile};
+use crate::harness::{Buffer, Device, F16, F32, PLAIN, ROWS, last_error, on_each_profile};
 use crate::oracle::{nearest, same, value};
-
-const F16: halfcl_type = HALFCL_F16;
-const F32: halfcl_type = HALFCL_F32;
-const ROWS: halfcl_layout = HALFCL_ROW_MAJOR;
-const PLAIN: halfcl_transpose = HALFCL_NO_TRANS;
 
 /// An operand, for the `[x]` and `{x}` of `run!`.
 #[derive(Clone, Copy)]

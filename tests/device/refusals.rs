@@ -5,12 +5,8 @@ use std::ptr::{null, null_mut};
 use cl3::memory::{CL_MEM_HOST_NO_ACCESS, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, create_buffer};
 use halfcl::ffi::*;
 
-use crate::harness::{Buffer, last_error, on_each_profile};
+use crate::harness::{Buffer, F16, PLAIN, ROWS, last_error, on_each_profile};
 use crate::tensor::dense;
-
-const F16: halfcl_type = HALFCL_F16;
-const ROWS: halfcl_layout = HALFCL_ROW_MAJOR;
-const PLAIN: halfcl_transpose = HALFCL_NO_TRANS;
 
 /// Runs a table of `call => status, start of the message;` on the buffers `x` and `y` of 512 halves each.
 macro_rules! refused {
@@ -29,7 +25,7 @@ macro_rules! refused {
 }
 
 #[test]
-fn bad_vectors() {
+fn bad_vectors_are_refused() {
     refused! { |d, x, y|
         halfcl_axpy(4, 1.0, null_mut(), 0, 1, y, 0, 1) => HALFCL_NULL_ARGUMENT, "axpy: x is NULL";
         halfcl_axpy(1024, 1.0, x, 0, 0, y, 0, 1) => HALFCL_BUFFER_TOO_SMALL, "axpy: y needs 2048 bytes, the buffer has 1024";
@@ -44,7 +40,7 @@ fn bad_vectors() {
 }
 
 #[test]
-fn bad_enumerators_and_types() {
+fn bad_enumerators_and_types_are_refused() {
     refused! { |d, x, y|
         halfcl_amax(4, x, 0, 1, F16, y, 0) => HALFCL_INVALID_TYPE, "amax: index_type is HALFCL_F16, but must be";
         halfcl_amax((1 << 32) + 1, x, 0, 0, HALFCL_U32, y, 0) => HALFCL_INVALID_TYPE, "amax: index_type is HALFCL_U32";
@@ -60,7 +56,7 @@ fn bad_enumerators_and_types() {
 }
 
 #[test]
-fn bad_matrices_and_batches() {
+fn bad_matrices_and_batches_are_refused() {
     refused! { |d, x, y|
         {
             let strided = |d: &crate::harness::Device, ld, stride, count| status!(d, halfcl_gemm_strided_batched(
@@ -95,7 +91,7 @@ fn bad_matrices_and_batches() {
 }
 
 #[test]
-fn buffers_of_another_context_or_with_the_wrong_access() {
+fn buffers_of_another_context_or_with_the_wrong_access_are_refused() {
     refused! { |d, x, y|
         {
             let context = cl3::context::create_context(&[d.id], null(), None, null_mut()).unwrap();
@@ -132,7 +128,7 @@ fn bad_handles_and_wait_lists_leave_a_null_event() {
 }
 
 #[test]
-fn bad_tensors() {
+fn bad_tensors_are_refused() {
     refused! { |d, x, y| {
             let of = |ty, shape: &[usize]| dense(x, 0, ty, shape);
             let (a, out) = (|shape: &[usize]| of(F16, shape), |shape: &[usize]| dense(y, 0, F16, shape));

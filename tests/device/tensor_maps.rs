@@ -2,14 +2,10 @@
 
 use halfcl::ffi::*;
 
-use crate::harness::{Device, on_each_profile};
+use crate::harness::{BF16, Device, F16, F32, on_each_profile};
 use crate::operand::{decode, encode};
 use crate::oracle::*;
 use crate::tensor::*;
-
-const F16: halfcl_type = HALFCL_F16;
-const BF16: halfcl_type = HALFCL_BF16;
-const F32: halfcl_type = HALFCL_F32;
 
 fn rounds(d: &Device, full: usize) -> std::ops::Range<usize> {
     0..d.or_simulated(full, full / 10)

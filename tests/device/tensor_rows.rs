@@ -4,13 +4,10 @@ use std::ptr::null;
 
 use halfcl::ffi::*;
 
-use crate::harness::{Device, on_each_profile};
+use crate::harness::{Device, F16, F32, on_each_profile};
 use crate::operand::encode;
 use crate::oracle::*;
 use crate::tensor::*;
-
-const F16: halfcl_type = HALFCL_F16;
-const F32: halfcl_type = HALFCL_F32;
 
 /// Random shapes with random axes, and then long rows, which take several chains and slices.
 fn cases(d: &Device, random: usize) -> Vec<(Vec<usize>, u32)> {

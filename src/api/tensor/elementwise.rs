@@ -18,7 +18,7 @@ fn require_conversion(x: Tensor, y: Tensor) -> Result<()> {
         return Ok(());
     }
     let rule = "a conversion is between HALFCL_F16 and any type, or between HALFCL_BF16 and HALFCL_F32";
-    let cause = format_args!(" has type HALFCL_{from:?} and y has HALFCL_{to:?}, but {rule}");
+    let cause = format_args!(" has type {from} and y has {to}, but {rule}");
     Err(Error::about(name, HALFCL_INVALID_TYPE, cause))
 }
 
@@ -38,8 +38,7 @@ pub fn binary(call: &mut Call, operation: Binary, [x, y]: [&TensorArg; 2], z: &T
 
 pub fn axpby(call: &mut Call, [alpha, x, beta]: [&TensorArg; 3], y: &TensorArg) -> Result<()> {
     let y = tensor(call, ("y", ReadWrite), VALUES, y)?;
-    let mut input = |name, argument| tensor(call, (name, Read), VALUES, argument)?.mapped_to(call, &y);
-    let inputs = [input("alpha", alpha)?, input("x", x)?, input("beta", beta)?];
+    let inputs = [input(call, "alpha", alpha, &y)?, input(call, "x", x, &y)?, input(call, "beta", beta, &y)?];
     map::axpby(call, inputs, y.view)
 }
 

@@ -22,7 +22,7 @@ pub struct Ending {
 impl Ending {
     fn checked(&self, call: &mut Call, y: &Checked) -> Result<Fusion<Tensor>> {
         if self.activation.is_some() && y.view.ty() != F16 {
-            let cause = format_args!(" has type HALFCL_{:?}, but with an activation must have HALFCL_F16", y.view.ty());
+            let cause = format_args!(" has type {}, but with an activation must have HALFCL_F16", y.view.ty());
             return Err(Error::about("y", HALFCL_INVALID_TYPE, cause));
         }
         let [bias, addend] = [("bias", self.bias), ("addend", self.addend)].map(|(name, x)| {

@@ -39,6 +39,11 @@ fn tensor(call: &Call, role: Role, types: &[Type], x: &TensorArg) -> Result<Chec
     x.view.require_type(types).and(Ok(x))
 }
 
+/// An input of values, broadcast to `y`.
+fn input(call: &mut Call, name: &'static str, x: &TensorArg, y: &Checked) -> Result<Tensor> {
+    tensor(call, (name, Read), VALUES, x)?.mapped_to(call, y)
+}
+
 impl Checked {
     fn broadcast_to(self, shape: &[i64]) -> Result<Self> {
         self.viewed(|view| view.broadcast_to(shape))

@@ -24,17 +24,11 @@ pub fn reduce(call: &mut Call, statistic: Statistic, x: &TensorArg, y: &TensorAr
     };
     if len - 1 > last_index {
         let (ty, of) = (y.view.ty(), x.view.ty());
-        let cause =
-            format_args!(" has type HALFCL_{ty:?}, which cannot hold an index of HALFCL_{of:?} up to {}", len - 1);
+        let cause = format_args!(" has type {ty}, which cannot hold an index of {of} up to {}", len - 1);
         return Err(Error::about("y", HALFCL_INVALID_TYPE, cause));
     }
     let x = x.read_before(call, &y)?;
     reduction::reduce(call, statistic, x, y.view)
-}
-
-/// An input of values, broadcast to `y`.
-fn input(call: &mut Call, name: &'static str, x: &TensorArg, y: &Checked) -> Result<Tensor> {
-    tensor(call, (name, Read), VALUES, x)?.mapped_to(call, y)
 }
 
 pub fn softmax(

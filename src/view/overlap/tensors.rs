@@ -1,7 +1,7 @@
 //! Finds out whether a tensor repeats an element, and whether two tensors are sure to share no byte.
 
-use super::tensor::{MAX_RANK, Tensor, Tuple};
 use crate::error::*;
+use crate::view::{MAX_RANK, Tensor, Tuple};
 
 /// The question is a knapsack problem, so the search has to stop somewhere. Slices and permutations of a dense tensor
 /// take one step for each axis.
@@ -28,7 +28,7 @@ fn reach_of(axes: &[(i64, i64)]) -> i64 {
 
 impl Tensor {
     /// Refuses an output in which two indices give one element.
-    pub(super) fn refuse_repeats(&self) -> Result<()> {
+    pub(in crate::view) fn refuse_repeats(&self) -> Result<()> {
         let mut order: [usize; MAX_RANK] = std::array::from_fn(|axis| axis);
         let order = &mut order[..self.rank()];
         order.sort_unstable_by_key(|&axis| self.strides()[axis].abs());

@@ -1,57 +1,14 @@
 //! Finds out whether the outputs of a batch share an element, however they interleave.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
-use super::Region;
+use super::Footprint;
 use crate::error::*;
-
-/// The elements of one output: `lines` runs of `width`, `step` apart. A vector's runs are single elements.
-#[derive(Clone, Copy)]
-pub(super) struct Footprint {
-    pub lines: i64,
-    pub width: i64,
-    pub step: i64,
-}
-
-impl Footprint {
-    pub fn extent(self) -> i64 {
-        if self.lines == 0 || self.width == 0 { 0 } else { (self.lines - 1) * self.step + self.width }
-    }
-
-    /// Whether `other`, which starts `distance` on, shares an element with this one. Neither is empty.
-    pub fn meets(self, other: Self, distance: i64) -> bool {
-        // Only the lines that reach into the other's extent count, and for those it may as well repeat for ever.
-        let first = ((distance - self.width).div_euclid(self.step) + 1).max(0);
-        let last = (distance + other.extent() - 1).div_euclid(self.step).min(self.lines - 1);
-        if first > last {
-            return false;
-        }
-        // A line meets one of the other's if its last element is within `window` of where that one starts.
-        let window = self.width + other.width - 1;
-        let phase = (first * self.step + self.width - 1 - distance).rem_euclid(other.step);
-        let wanted = other.step - phase..=other.step - phase + window - 1;
-        phase < window || first_multiple_in(wanted, self.step, other.step).is_some_and(|lines| lines <= last - first)
-    }
-}
-
-/// The least k for which `k * step % modulus` is in `wanted`, which lies within `1..modulus`. As in Euclid's
-/// algorithm, the question of how often the product wraps around is the same one with smaller numbers.
-fn first_multiple_in(wanted: RangeInclusive<i64>, step: i64, modulus: i64) -> Option<i64> {
-    let ((low, high), step) = (wanted.into_inner(), step % modulus);
-    if step == 0 {
-        return None;
-    }
-    let wraps = match high / step * step >= low {
-        true => 0,
-        false => first_multiple_in(step - high % step..=step - low % step, modulus, step)?,
-    };
-    Some((low as u128 + wraps as u128 * modulus as u128).div_ceil(step as u128) as i64)
-}
+use crate::view::Region;
 
 impl Region {
     /// Refuses `count` outputs, `stride` apart, if two of them overlap.
-    pub(super) fn refuse_shared_stride(&self, each: Footprint, stride: i64, count: i64) -> Result<()> {
+    pub(in crate::view) fn refuse_shared_stride(&self, each: Footprint, stride: i64, count: i64) -> Result<()> {
         let mut near = (1..count).map(|apart| apart * stride).take_while(|&distance| distance < each.extent());
         if self.written && near.any(|distance| each.meets(each, distance)) {
             let cause = format_args!("_stride is {stride}, which makes two of the {count} outputs overlap");
@@ -61,7 +18,7 @@ impl Region {
     }
 
     /// Refuses outputs at `offsets`, which are all inside the buffer, if two of them overlap.
-    pub(super) fn refuse_shared_offsets(&self, each: Footprint, offsets: &[usize]) -> Result<()> {
+    pub(in crate::view) fn refuse_shared_offsets(&self, each: Footprint, offsets: &[usize]) -> Result<()> {
         if !self.written || each.extent() == 0 {
             return Ok(());
         }

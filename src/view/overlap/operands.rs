@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::overlap::Footprint;
-use super::{Matrix, Memory, Shape, Vector};
+use super::Footprint;
 use crate::error::{Result, reserve};
+use crate::view::{Matrix, Memory, Shape, Vector};
 
 /// Where each member of a batch starts, in elements from the view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,10 +65,7 @@ impl View for Vector {
     fn elements<'a>(&self, members: Members<'a>, base: i64) -> Elements<'a> {
         let lines = if self.inc == 0 { self.len.min(1) } else { self.len };
         let (origin, ld) = (if self.inc < 0 { self.reversed().first } else { self.first }, self.inc.abs().max(1));
-        let (end, ty) = ((lines - 1) * ld + 1, self.ty.code() as i32);
-        let column =
-            Shape { origin, ld, inc: 1, lines, width: 1, below: lines, above: 1, ..bytemuck::Zeroable::zeroed() };
-        Elements { shape: Shape { end, ty, ..column }, members, base }
+        Elements { shape: Shape::dense(self.ty, origin, [lines, 1], ld), members, base }
     }
 
     fn moved(self, memory: Memory, start: i64) -> Self {
@@ -154,10 +151,10 @@ impl Elements<'_> {
 
     /// The stored bytes of each line of the first member, in ascending order.
     fn lines(&self) -> impl Iterator<Item = Range<i64>> {
-        let Shape { origin, ld, skew, lines, width, below, above, .. } = self.shape;
+        let Shape { origin, lines, width, below, above, .. } = self.shape;
         let origin = origin + self.members.start(0);
         let stored = move |r: i64| {
-            let column_0 = origin + r * ld + i64::from(skew) * r * (r + 1) / 2;
+            let column_0 = origin + self.shape.at(r, 0);
             self.in_bytes(column_0 + (r - below).max(0)..column_0 + (r + above + 1).min(width))
         };
         (0..lines).map(stored).filter(|line| !line.is_empty())
