@@ -8,13 +8,14 @@
  *
  * What holds for every routine that takes a handle and a wait list:
  *
- * - It may compile, then enqueues on the handle's queue and returns. It neither flushes nor waits, and has
- *   copied any host array by then. `event`, unless NULL, receives an event that covers the whole routine; the
+ * - It may compile, then enqueues on the handle's queue and returns, having copied any host array. Only
+ *   `halfcl_write_floats` and `halfcl_read_floats` wait for their work; the others do not even flush the queue.
+ * - `event`, unless NULL, receives an event that covers the whole routine, also when there is nothing to do. The
  *   caller releases it. `event` may point into `wait_list`.
  * - A refused call has changed nothing. After any failure `*event` is NULL and `halfcl_last_error` has the cause.
  * - Scalars are float. A cl_half is a bit pattern, and passing one does not compile: pass halfcl_to_float of it.
  * - Offsets, increments, strides and leading dimensions count elements of the buffer's type, which is half unless
- *   a `halfcl_type` argument precedes the buffer. A size may be at most 2^40.
+ *   a `halfcl_type` argument precedes the buffer. A size may be 0.
  * - With a negative increment, element i is at offset + (n-1-i)*|inc|. Increment 0 repeats one element of an
  *   input. An operand with no elements may be NULL. Bytes outside an output's elements are never written.
  * - An output may overlap any input, also through sub-buffers: the result is as if the inputs were read first.
@@ -23,6 +24,17 @@
  * - half(v) is the float v rounded to nearest, ties to even. Matrix routines accumulate in float and round once.
  *   With beta = 0 the output is not read, and with alpha = 0 the inputs are not.
  * - OpenCL objects and handles must be live. halfcl takes over no reference of the caller's.
+ *
+ * What every one of them refuses:
+ *
+ *   HALFCL_NULL_ARGUMENT      a NULL handle, event in the wait list, or buffer or array that has elements
+ *   HALFCL_INVALID_ENUM       an unknown enumerator
+ *   HALFCL_INVALID_TYPE       a type that its comment does not name
+ *   HALFCL_BUFFER_TOO_SMALL   an operand that leaves its buffer, even if a scalar of 0 keeps it from being read
+ *   HALFCL_SIZE_OVERFLOW      a size over 2^40
+ *   HALFCL_INVALID_INCREMENT  increment 0 for an output of several elements
+ *   HALFCL_WRONG_CONTEXT      a buffer of another context
+ *   HALFCL_BUFFER_ACCESS      an image, or a buffer whose flags forbid what the routine does with it
  */
 
 #ifndef CL_TARGET_OPENCL_VERSION
@@ -36,171 +48,29 @@
 
 #include "halfcl_convert.h"
 
-/**
- * For `halfcl_warm_up`: `halfcl_cast`.
- */
-#define HALFCL_FAMILY_CAST 1
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-/**
- * Level 1, with `halfcl_had` and `halfcl_axpy_batched`.
+/* ====================================================================================================================
+ * Enumerations.
+ *
+ * Each has a range of its own, so that swapped arguments are refused.
  */
-#define HALFCL_FAMILY_LEVEL1 2
-
-/**
- * Level 2.
- */
-#define HALFCL_FAMILY_LEVEL2 4
-
-/**
- * Level 3, with `halfcl_omatcopy` and the convolution routines.
- */
-#define HALFCL_FAMILY_LEVEL3 8
-
-/**
- * `halfcl_unary`, `halfcl_binary` and `halfcl_random_uniform`.
- */
-#define HALFCL_FAMILY_ELEMENTWISE 16
-
-/**
- * The `halfcl_tensor_` routines, on halves. A mixture of types compiles at its first use.
- */
-#define HALFCL_FAMILY_TENSOR 32
-
-/**
- * The most axes that a tensor can have.
- */
-#define HALFCL_MAX_RANK 8
-
-typedef struct halfcl_handle_s halfcl_handle_s;
-
-/**
- * A queue with its compiled programs and scratch. Any number of threads may use one handle. Handles on one context
- * and device share their programs.
- */
-typedef halfcl_handle_s *halfcl_handle;
-
-/**
- * The element type of the buffer that follows it.
- */
-typedef int32_t halfcl_type;
 
 /**
  * How a matrix is stored. This and the next four enumerations have CBLAS's numbers.
  */
 typedef int32_t halfcl_layout;
 
+#define HALFCL_ROW_MAJOR 101
+
+#define HALFCL_COL_MAJOR 102
+
 /**
  * Whether op(A) is A or its transpose.
  */
 typedef int32_t halfcl_transpose;
-
-/**
- * Which triangle of a matrix is stored. The other is neither used nor written.
- */
-typedef int32_t halfcl_triangle;
-
-/**
- * Whether a triangular matrix's diagonal is stored, or is all ones.
- */
-typedef int32_t halfcl_diagonal;
-
-/**
- * On which side of a product the symmetric or triangular matrix stands.
- */
-typedef int32_t halfcl_side;
-
-/**
- * Whether a convolution's kernel is applied as stored, as in neural networks, or flipped. The numbers are CLBlast's.
- */
-typedef int32_t halfcl_kernel_mode;
-
-/**
- * The geometry of a two-dimensional convolution.
- *
- * An image is `channels` planes of `height` rows of `width` pixels, with zeros in the padding around each plane.
- * The output has (height + 2 pad_h - dilation_h (kernel_h - 1) - 1) / stride_h + 1 rows, at least 1, and columns
- * likewise. A plane with its padding may have at most 2^30 pixels.
- */
-typedef struct {
-  halfcl_kernel_mode mode;
-  size_t channels;
-  size_t height;
-  size_t width;
-  size_t kernel_h;
-  size_t kernel_w;
-  size_t pad_h;
-  size_t pad_w;
-  size_t stride_h;
-  size_t stride_w;
-  /**
-   * 1 for neighbouring pixels.
-   */
-  size_t dilation_h;
-  size_t dilation_w;
-} halfcl_conv;
-
-/**
- * An operation of `halfcl_unary`.
- */
-typedef int32_t halfcl_unary_op;
-
-/**
- * An operation of `halfcl_binary`.
- */
-typedef int32_t halfcl_binary_op;
-
-/**
- * A strided view of a buffer: element (i, j, ...) is at `offset` + i `strides[0]` + j `strides[1]` + ... So
- * transposing, slicing, reversing and broadcasting copy nothing. It may have at most 2^40 elements.
- *
- * The output of a `halfcl_tensor_` routine is its last tensor, and may not repeat an element. Inputs broadcast as in
- * NumPy, aligned at their last axis. Unless a routine says otherwise, values are `HALFCL_F16`, `HALFCL_BF16` or
- * `HALFCL_F32` in any mixture, and are computed on in float and rounded once.
- */
-typedef struct {
-  cl_mem buffer;
-  /**
-   * Of element (0, ..., 0), in elements.
-   */
-  size_t offset;
-  halfcl_type type;
-  /**
-   * 0 is one element.
-   */
-  uint32_t rank;
-  size_t shape[HALFCL_MAX_RANK];
-  /**
-   * In elements, of any sign; 0 repeats an input.
-   */
-  ptrdiff_t strides[HALFCL_MAX_RANK];
-} halfcl_tensor;
-
-/**
- * An operation of `halfcl_tensor_reduce`.
- */
-typedef int32_t halfcl_reduce_op;
-
-/**
- * A normalisation of `halfcl_tensor_normalize`.
- */
-typedef int32_t halfcl_norm;
-
-/**
- * How a window slides over an image. Each pair is for the height, and then for the width.
- */
-typedef struct {
-  size_t pad_before[2];
-  size_t pad_after[2];
-  size_t stride[2];
-  /**
-   * 1 for neighbouring pixels.
-   */
-  size_t dilation[2];
-} halfcl_window;
-
-#define HALFCL_ROW_MAJOR 101
-
-#define HALFCL_COL_MAJOR 102
 
 #define HALFCL_NO_TRANS 111
 
@@ -211,21 +81,46 @@ typedef struct {
  */
 #define HALFCL_CONJ_TRANS 113
 
+/**
+ * Which triangle of a matrix is stored. The other is neither used nor written.
+ */
+typedef int32_t halfcl_triangle;
+
 #define HALFCL_UPPER 121
 
 #define HALFCL_LOWER 122
+
+/**
+ * Whether a triangular matrix's diagonal is stored, or is all ones.
+ */
+typedef int32_t halfcl_diagonal;
 
 #define HALFCL_NON_UNIT 131
 
 #define HALFCL_UNIT 132
 
+/**
+ * On which side of a product the symmetric or triangular matrix stands.
+ */
+typedef int32_t halfcl_side;
+
 #define HALFCL_LEFT 141
 
 #define HALFCL_RIGHT 142
 
+/**
+ * Whether a convolution's kernel is applied as stored, as in neural networks, or flipped. The numbers are CLBlast's.
+ */
+typedef int32_t halfcl_kernel_mode;
+
 #define HALFCL_CROSS_CORRELATION 151
 
 #define HALFCL_CONVOLUTION 152
+
+/**
+ * The element type of a tensor, or of the buffer that follows it.
+ */
+typedef int32_t halfcl_type;
 
 #define HALFCL_F16 201
 
@@ -246,6 +141,11 @@ typedef struct {
 #define HALFCL_I32 209
 
 #define HALFCL_I64 210
+
+/**
+ * An operation of `halfcl_unary` and `halfcl_tensor_unary`, or a layer's activation.
+ */
+typedef int32_t halfcl_unary_op;
 
 #define HALFCL_UNARY_NEG 301
 
@@ -328,6 +228,11 @@ typedef struct {
  */
 #define HALFCL_UNARY_GELU_TANH 327
 
+/**
+ * An operation of `halfcl_binary` and `halfcl_tensor_binary`.
+ */
+typedef int32_t halfcl_binary_op;
+
 #define HALFCL_BINARY_ADD 401
 
 #define HALFCL_BINARY_SUB 402
@@ -352,6 +257,11 @@ typedef struct {
  * C's atan2(x, y).
  */
 #define HALFCL_BINARY_ATAN2 408
+
+/**
+ * An operation of `halfcl_tensor_reduce`.
+ */
+typedef int32_t halfcl_reduce_op;
 
 #define HALFCL_REDUCE_SUM 501
 
@@ -389,6 +299,11 @@ typedef struct {
 #define HALFCL_REDUCE_ARGMIN 510
 
 /**
+ * A normalisation of `halfcl_tensor_normalize`.
+ */
+typedef int32_t halfcl_norm;
+
+/**
  * (x - mean) / sqrt(variance + epsilon), where the variance divides by n.
  */
 #define HALFCL_NORM_LAYER 601
@@ -398,9 +313,47 @@ typedef struct {
  */
 #define HALFCL_NORM_RMS 602
 
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
+/* ====================================================================================================================
+ * The handle.
+ */
+
+typedef struct halfcl_handle_s halfcl_handle_s;
+
+/**
+ * A queue with its compiled programs and scratch. Any number of threads may use one handle. Handles on one context
+ * and device share their programs.
+ */
+typedef halfcl_handle_s *halfcl_handle;
+
+/**
+ * The bits of `halfcl_warm_up`'s mask. This one is for `halfcl_cast` and long transfers.
+ */
+#define HALFCL_FAMILY_CAST 1
+
+/**
+ * Level 1, with `halfcl_had` and `halfcl_axpy_batched`.
+ */
+#define HALFCL_FAMILY_LEVEL1 2
+
+/**
+ * Level 2.
+ */
+#define HALFCL_FAMILY_LEVEL2 4
+
+/**
+ * Level 3, with `halfcl_omatcopy` and the convolution routines.
+ */
+#define HALFCL_FAMILY_LEVEL3 8
+
+/**
+ * `halfcl_unary`, `halfcl_binary` and `halfcl_random_uniform`.
+ */
+#define HALFCL_FAMILY_ELEMENTWISE 16
+
+/**
+ * The `halfcl_tensor_` routines, on halves. A mixture of types compiles at its first use.
+ */
+#define HALFCL_FAMILY_TENSOR 32
 
 /**
  * Makes a handle on the caller's queue, in order or not, and retains the queue. A device that lacks something that
@@ -416,8 +369,8 @@ halfcl_status halfcl_create(cl_command_queue queue, halfcl_handle *out);
 halfcl_status halfcl_create_default(halfcl_handle *out);
 
 /**
- * Compiles now what would otherwise be compiled at its first use. `families` is a mask of `HALFCL_FAMILY_` bits, or
- * 0 for all. It uses a queue of its own, so it may run on another thread while the handle is at work.
+ * Compiles now what would otherwise be compiled at its first use. `families` is a mask of `HALFCL_FAMILY_` bits,
+ * or 0 for all. It waits, on a queue of its own, so it may run on another thread while the handle is at work.
  */
 halfcl_status halfcl_warm_up(halfcl_handle handle, uint32_t families);
 
@@ -443,6 +396,10 @@ cl_command_queue halfcl_queue(halfcl_handle handle);
  */
 cl_context halfcl_context(halfcl_handle handle);
 
+/* ====================================================================================================================
+ * Conversion on the device.
+ */
+
 /**
  * Converts between `HALFCL_F16` and any type, rounding once in `mode`, or copies between equal types. Floating-point
  * results have the bits of host conversion. Integers saturate, a NaN gives 0, and `HALFCL_ROUND_TO_ZERO` is C's cast.
@@ -464,8 +421,8 @@ halfcl_status halfcl_cast(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * Rounds `n` floats of the host to half, and waits until they are in the buffer. Other threads and kernels may use the
- * rest of the buffer meanwhile.
+ * Rounds `n` floats of the host to half, and waits until they are in the buffer. Other threads and kernels may use
+ * the rest of the buffer meanwhile. The buffer's flags have to let the host write.
  */
 halfcl_status halfcl_write_floats(halfcl_handle handle,
                                   size_t n,
@@ -478,7 +435,8 @@ halfcl_status halfcl_write_floats(halfcl_handle handle,
                                   cl_event *event);
 
 /**
- * Widens `n` halves to floats on the host, and waits for them. Any number of threads may read the same ones.
+ * Widens `n` halves to floats on the host, and waits for them. Any number of threads may read the same ones. The
+ * buffer's flags have to let the host read.
  */
 halfcl_status halfcl_read_floats(halfcl_handle handle,
                                  size_t n,
@@ -488,6 +446,13 @@ halfcl_status halfcl_read_floats(halfcl_handle handle,
                                  cl_uint num_events,
                                  const cl_event *wait_list,
                                  cl_event *event);
+
+/* ====================================================================================================================
+ * Level 1: vectors.
+ *
+ * Each vector has `n` elements, and so spans (n - 1) |inc| + 1 from its offset on. Every device gives the same
+ * bits.
+ */
 
 /**
  * y = half(fmaf(alpha, x, y)). With alpha = 0 nothing changes.
@@ -523,7 +488,8 @@ halfcl_status halfcl_axpby(halfcl_handle handle,
                            cl_event *event);
 
 /**
- * `halfcl_axpby` on vectors that are each `HALFCL_F16` or `HALFCL_F32`: half gradients into float weights.
+ * `halfcl_axpby` on vectors that are each `HALFCL_F16` or `HALFCL_F32`. It can add half gradients to float
+ * weights.
  */
 halfcl_status halfcl_axpby_ex(halfcl_handle handle,
                               size_t n,
@@ -570,7 +536,7 @@ halfcl_status halfcl_copy(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * Exchanges x and y, bit for bit. They are the same vector, or share no element.
+ * Exchanges x and y, bit for bit. They are the same vector, or share no element: else `HALFCL_OVERLAP`.
  */
 halfcl_status halfcl_swap(halfcl_handle handle,
                           size_t n,
@@ -585,8 +551,8 @@ halfcl_status halfcl_swap(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * A plane rotation: x = half(fmaf(c, x, s * y)) and y = half(fmaf(c, y, -(s * x))), from the old x and y.
- * They are the same vector, or share no element.
+ * x = half(fmaf(c, x, s * y)) and y = half(fmaf(c, y, -(s * x))), from the old x and y. They are the same vector,
+ * or share no element: else `HALFCL_OVERLAP`.
  */
 halfcl_status halfcl_rot(halfcl_handle handle,
                          size_t n,
@@ -615,11 +581,20 @@ halfcl_status halfcl_fill(halfcl_handle handle,
                           const cl_event *wait_list,
                           cl_event *event);
 
-/**
- * The sum of x * y, as `HALFCL_F32` or `HALFCL_F16`.
+/* ====================================================================================================================
+ * Level 1: sums, norms and indices.
  *
- * Sums accumulate in float, in an order that depends on `n` alone, so every device gives the same bits. The error
- * is at most 2^-16 times the sum of the terms' magnitudes. With `n` = 0 the result is 0.
+ * The result is one element of its type, at its offset in a buffer. With `n` = 0 it is 0. Every device gives the
+ * same bits.
+ *
+ * - A sum or norm is `HALFCL_F32` or `HALFCL_F16`. Sums accumulate in float, in an order that depends on `n`
+ *   alone. The error is at most 2^-16 times the sum of the terms' magnitudes.
+ * - An index is `HALFCL_U64`, or `HALFCL_U32` if that holds n - 1. It is 0-based and counts elements of the
+ *   vector. It is that of the first NaN if there is one, else of the first of the equal extremes; -0 equals +0.
+ */
+
+/**
+ * The sum of x * y.
  */
 halfcl_status halfcl_dot(halfcl_handle handle,
                          size_t n,
@@ -657,7 +632,7 @@ halfcl_status halfcl_dot_ex(halfcl_handle handle,
                             cl_event *event);
 
 /**
- * The sum of x, as for `halfcl_dot`.
+ * The sum of x.
  */
 halfcl_status halfcl_sum(halfcl_handle handle,
                          size_t n,
@@ -672,7 +647,7 @@ halfcl_status halfcl_sum(halfcl_handle handle,
                          cl_event *event);
 
 /**
- * The sum of |x|, as for `halfcl_dot`.
+ * The sum of |x|.
  */
 halfcl_status halfcl_asum(halfcl_handle handle,
                           size_t n,
@@ -702,7 +677,7 @@ halfcl_status halfcl_nrm2(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * The largest |x|, or NaN if there is one, as `HALFCL_F32` or `HALFCL_F16`. It raises no floating-point exception.
+ * The largest |x|, or NaN if there is one. It raises no floating-point exception.
  */
 halfcl_status halfcl_norm_inf(halfcl_handle handle,
                               size_t n,
@@ -717,10 +692,7 @@ halfcl_status halfcl_norm_inf(halfcl_handle handle,
                               cl_event *event);
 
 /**
- * The index of the largest |x|, as `HALFCL_U32` or `HALFCL_U64`.
- *
- * An index is 0-based and counts elements of the vector. It is that of the first NaN if there is one, else of the
- * first of the equal extremes; -0 equals +0. With `n` = 0 it is 0.
+ * The index of the largest |x|.
  */
 halfcl_status halfcl_amax(halfcl_handle handle,
                           size_t n,
@@ -735,7 +707,7 @@ halfcl_status halfcl_amax(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * The index of the smallest |x|, as for `halfcl_amax`.
+ * The index of the smallest |x|.
  */
 halfcl_status halfcl_amin(halfcl_handle handle,
                           size_t n,
@@ -750,7 +722,7 @@ halfcl_status halfcl_amin(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * The index of the largest x, as for `halfcl_amax`.
+ * The index of the largest x.
  */
 halfcl_status halfcl_argmax(halfcl_handle handle,
                             size_t n,
@@ -765,7 +737,7 @@ halfcl_status halfcl_argmax(halfcl_handle handle,
                             cl_event *event);
 
 /**
- * The index of the smallest x, as for `halfcl_amax`.
+ * The index of the smallest x.
  */
 halfcl_status halfcl_argmin(halfcl_handle handle,
                             size_t n,
@@ -779,8 +751,31 @@ halfcl_status halfcl_argmin(halfcl_handle handle,
                             const cl_event *wait_list,
                             cl_event *event);
 
+/* ====================================================================================================================
+ * Level 2: a matrix and vectors.
+ *
+ * The order of the arguments and the storage schemes are CBLAS's. A line is a row with `HALFCL_ROW_MAJOR`, and a
+ * column with `HALFCL_COL_MAJOR`. Counted from the offset, and from 0, element (i, j) lies at:
+ *
+ * - full, row-major: i ld + j
+ * - full, column-major: j ld + i
+ * - band, row-major: i ld + kl + j - i
+ * - band, column-major: j ld + ku + i - j
+ * - packed, row-major: i n - i (i + 1) / 2 + j if upper, i (i + 1) / 2 + j if lower
+ * - packed, column-major: j (j + 1) / 2 + i if upper, j n - j (j + 1) / 2 + i if lower
+ *
+ * A band has kl diagonals below the main one and ku above. A triangle's band has ku = k and kl = 0 if upper, and
+ * the reverse if lower. A line's length is kl + ku + 1 in a band, even at its corners. A shorter ld is refused
+ * with `HALFCL_INVALID_LEADING_DIMENSION`, unless the matrix is empty. The buffer holds (lines - 1) ld elements
+ * and one more line.
+ *
+ * The other triangle, a unit diagonal and the gaps between lines take no part and are never written, so they may
+ * hold NaN. An empty inner dimension scales the output by beta.
+ */
+
 /**
- * y = alpha op(A) x + beta y, where A is `m` by `n`.
+ * y = alpha op(A) x + beta y, where A is `m` by `n`. With `HALFCL_NO_TRANS` x has n elements and y has m, and
+ * otherwise the reverse. `a_ld` is at least n if row-major, and else m.
  */
 halfcl_status halfcl_gemv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -829,7 +824,7 @@ halfcl_status halfcl_gemv_ex(halfcl_handle handle,
                              cl_event *event);
 
 /**
- * `halfcl_gemv` for a band matrix with `kl` diagonals below the main one and `ku` above, in CBLAS's band storage.
+ * `halfcl_gemv` for a band of `kl` diagonals below the main one and `ku` above. `a_ld` is at least kl + ku + 1.
  */
 halfcl_status halfcl_gbmv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -854,7 +849,8 @@ halfcl_status halfcl_gbmv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * y = alpha A x + beta y, where A is symmetric and one triangle of it is stored.
+ * y = alpha A x + beta y, where A is symmetric and `n` by `n`. Its triangle `uplo` is stored, and `a_ld` is at
+ * least n.
  */
 halfcl_status halfcl_symv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -876,7 +872,7 @@ halfcl_status halfcl_symv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * `halfcl_symv` for a band of `k` diagonals on each side of the main one.
+ * `halfcl_symv` for a band of `k` diagonals on each side of the main one. `a_ld` is at least k + 1.
  */
 halfcl_status halfcl_sbmv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -899,7 +895,7 @@ halfcl_status halfcl_sbmv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * `halfcl_symv` for a packed triangle of n (n + 1) / 2 elements.
+ * `halfcl_symv` for a packed triangle. It has n (n + 1) / 2 elements.
  */
 halfcl_status halfcl_spmv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -920,7 +916,7 @@ halfcl_status halfcl_spmv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * x = op(A) x, where A is triangular.
+ * x = op(A) x, where A is triangular and `n` by `n`. `a_ld` is at least n.
  */
 halfcl_status halfcl_trmv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -939,7 +935,7 @@ halfcl_status halfcl_trmv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * `halfcl_trmv` for a band of `k` diagonals beside the main one.
+ * `halfcl_trmv` for a band of `k` diagonals beside the main one. `a_ld` is at least k + 1.
  */
 halfcl_status halfcl_tbmv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -959,7 +955,7 @@ halfcl_status halfcl_tbmv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * `halfcl_trmv` for a packed triangle.
+ * `halfcl_trmv` for a packed triangle. It has n (n + 1) / 2 elements, also with a unit diagonal.
  */
 halfcl_status halfcl_tpmv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -977,8 +973,8 @@ halfcl_status halfcl_tpmv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * Solves op(A) x = b, where A is triangular and x holds b on entry. The unknowns are kept in float until the end.
- * A zero on the diagonal gives infinities or NaN.
+ * Solves op(A) x = b, where A is triangular and `n` by `n`, and x holds b on entry. `a_ld` is at least n. The
+ * unknowns are kept in float until the end. A zero on the diagonal is not refused, and gives infinities or NaN.
  */
 halfcl_status halfcl_trsv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -997,7 +993,7 @@ halfcl_status halfcl_trsv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * `halfcl_trsv` for a band of `k` diagonals beside the main one.
+ * `halfcl_trsv` for a band of `k` diagonals beside the main one. `a_ld` is at least k + 1.
  */
 halfcl_status halfcl_tbsv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -1017,7 +1013,7 @@ halfcl_status halfcl_tbsv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * `halfcl_trsv` for a packed triangle.
+ * `halfcl_trsv` for a packed triangle. It has n (n + 1) / 2 elements, also with a unit diagonal.
  */
 halfcl_status halfcl_tpsv(halfcl_handle handle,
                           halfcl_layout layout,
@@ -1035,7 +1031,8 @@ halfcl_status halfcl_tpsv(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * A += alpha x y^T, where A is `m` by `n`.
+ * A += alpha x y^T, where A is `m` by `n`. x has m elements and y has n. `a_ld` is at least n if row-major, and
+ * else m.
  */
 halfcl_status halfcl_ger(halfcl_handle handle,
                          halfcl_layout layout,
@@ -1056,7 +1053,7 @@ halfcl_status halfcl_ger(halfcl_handle handle,
                          cl_event *event);
 
 /**
- * A += alpha x x^T, in one triangle of A.
+ * A += alpha x x^T, in one triangle of an `n` by `n` matrix. `a_ld` is at least n.
  */
 halfcl_status halfcl_syr(halfcl_handle handle,
                          halfcl_layout layout,
@@ -1074,7 +1071,7 @@ halfcl_status halfcl_syr(halfcl_handle handle,
                          cl_event *event);
 
 /**
- * `halfcl_syr` for a packed triangle.
+ * `halfcl_syr` for a packed triangle. It has n (n + 1) / 2 elements.
  */
 halfcl_status halfcl_spr(halfcl_handle handle,
                          halfcl_layout layout,
@@ -1091,7 +1088,7 @@ halfcl_status halfcl_spr(halfcl_handle handle,
                          cl_event *event);
 
 /**
- * A += alpha (x y^T + y x^T), in one triangle of A.
+ * A += alpha (x y^T + y x^T), in one triangle of an `n` by `n` matrix. `a_ld` is at least n.
  */
 halfcl_status halfcl_syr2(halfcl_handle handle,
                           halfcl_layout layout,
@@ -1112,7 +1109,7 @@ halfcl_status halfcl_syr2(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * `halfcl_syr2` for a packed triangle.
+ * `halfcl_syr2` for a packed triangle. It has n (n + 1) / 2 elements.
  */
 halfcl_status halfcl_spr2(halfcl_handle handle,
                           halfcl_layout layout,
@@ -1131,8 +1128,18 @@ halfcl_status halfcl_spr2(halfcl_handle handle,
                           const cl_event *wait_list,
                           cl_event *event);
 
+/* ====================================================================================================================
+ * Level 3: products of matrices.
+ *
+ * Storage is full, as in level 2. `layout` holds for all the matrices of a call.
+ */
+
 /**
- * C = alpha op(A) op(B) + beta C, where op(A) is `m` by `k` and op(B) is `k` by `n`.
+ * C = alpha op(A) op(B) + beta C, where op(A) is `m` by `k` and op(B) is `k` by `n`. The least leading dimensions
+ * are:
+ *
+ * - row-major: `a_ld` k, or m if transposed; `b_ld` n, or k if transposed; `c_ld` n
+ * - column-major: `a_ld` m, or k if transposed; `b_ld` k, or n if transposed; `c_ld` m
  */
 halfcl_status halfcl_gemm(halfcl_handle handle,
                           halfcl_layout layout,
@@ -1186,7 +1193,7 @@ halfcl_status halfcl_gemm_ex(halfcl_handle handle,
 
 /**
  * `halfcl_gemm_ex` for `batch_count` products whose operands are a stride apart. A stride of 0 shares an input.
- * Outputs may interleave, but not share an element.
+ * Outputs may interleave, but two that share an element are refused with `HALFCL_OVERLAP`.
  */
 halfcl_status halfcl_gemm_strided_batched(halfcl_handle handle,
                                           halfcl_layout layout,
@@ -1218,8 +1225,8 @@ halfcl_status halfcl_gemm_strided_batched(halfcl_handle handle,
                                           cl_event *event);
 
 /**
- * `halfcl_gemm` for `batch_count` products, each with its own scalars and offsets, which are arrays on the host.
- * Outputs may interleave, but not share an element.
+ * `halfcl_gemm` for `batch_count` products, each with its own scalars and offsets. Those are host arrays of
+ * `batch_count` entries. Outputs may interleave, but two that share an element are refused with `HALFCL_OVERLAP`.
  */
 halfcl_status halfcl_gemm_batched(halfcl_handle handle,
                                   halfcl_layout layout,
@@ -1245,7 +1252,9 @@ halfcl_status halfcl_gemm_batched(halfcl_handle handle,
                                   cl_event *event);
 
 /**
- * C = alpha A B + beta C, or on the right side alpha B A + beta C, where A is symmetric and C is `m` by `n`.
+ * C = alpha A B + beta C, or on the right side alpha B A + beta C, where A is symmetric. B and C are `m` by `n`,
+ * so `b_ld` and `c_ld` are at least n if row-major, and else m. A is m by m on the left side and n by n on the
+ * right, and `a_ld` is at least that.
  */
 halfcl_status halfcl_symm(halfcl_handle handle,
                           halfcl_layout layout,
@@ -1269,7 +1278,8 @@ halfcl_status halfcl_symm(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * C = alpha op(A) op(A)^T + beta C, in one triangle of C, where op(A) is `n` by `k`.
+ * C = alpha op(A) op(A)^T + beta C, in one triangle of C, where op(A) is `n` by `k`. `c_ld` is at least n. `a_ld`
+ * is at least k if A is row-major and not transposed, or column-major and transposed, and else n.
  */
 halfcl_status halfcl_syrk(halfcl_handle handle,
                           halfcl_layout layout,
@@ -1290,7 +1300,8 @@ halfcl_status halfcl_syrk(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * C = alpha (op(A) op(B)^T + op(B) op(A)^T) + beta C, in one triangle of C, where op(A) and op(B) are `n` by `k`.
+ * C = alpha (op(A) op(B)^T + op(B) op(A)^T) + beta C, in one triangle of C. The sizes are as in `halfcl_syrk`, and
+ * B's are A's.
  */
 halfcl_status halfcl_syr2k(halfcl_handle handle,
                            halfcl_layout layout,
@@ -1314,7 +1325,9 @@ halfcl_status halfcl_syr2k(halfcl_handle handle,
                            cl_event *event);
 
 /**
- * B = alpha op(A) B, or on the right side alpha B op(A), where A is triangular and B is `m` by `n`.
+ * B = alpha op(A) B, or on the right side alpha B op(A), where A is triangular. B is `m` by `n`, so `b_ld` is at
+ * least n if row-major, and else m. A is m by m on the left side and n by n on the right, and `a_ld` is at least
+ * that.
  */
 halfcl_status halfcl_trmm(halfcl_handle handle,
                           halfcl_layout layout,
@@ -1336,8 +1349,8 @@ halfcl_status halfcl_trmm(halfcl_handle handle,
                           cl_event *event);
 
 /**
- * Solves op(A) X = alpha B, or on the right side X op(A) = alpha B, where A is triangular and B is `m` by `n`.
- * X replaces B, as for `halfcl_trsv`.
+ * Solves op(A) X = alpha B, or on the right side X op(A) = alpha B, where A is triangular. X replaces B. The sizes
+ * are as in `halfcl_trmm`, and the unknowns and a zero on the diagonal as in `halfcl_trsv`.
  */
 halfcl_status halfcl_trsm(halfcl_handle handle,
                           halfcl_layout layout,
@@ -1358,8 +1371,91 @@ halfcl_status halfcl_trsm(halfcl_handle handle,
                           const cl_event *wait_list,
                           cl_event *event);
 
+/* ====================================================================================================================
+ * Convolution, as in CLBlast.
+ *
+ * The operands are halves without gaps. `halfcl_tensor_conv2d` also takes strides, groups and a bias.
+ */
+
 /**
- * B = half(alpha * op(A)), where A is `m` by `n`.
+ * The geometry of a two-dimensional convolution.
+ *
+ * An image is `channels` planes of `height` rows of `width` pixels, with zeros in the padding around each plane.
+ * The output has (height + 2 pad_h - dilation_h (kernel_h - 1) - 1) / stride_h + 1 rows, at least 1, and columns
+ * likewise. A plane with its padding may have at most 2^30 pixels. Only `channels` and the pads may be 0: any
+ * other 0 is refused with `HALFCL_INVALID_SIZE`.
+ */
+typedef struct {
+  halfcl_kernel_mode mode;
+  size_t channels;
+  size_t height;
+  size_t width;
+  size_t kernel_h;
+  size_t kernel_w;
+  size_t pad_h;
+  size_t pad_w;
+  size_t stride_h;
+  size_t stride_w;
+  /**
+   * 1 for neighbouring pixels.
+   */
+  size_t dilation_h;
+  size_t dilation_w;
+} halfcl_conv;
+
+/**
+ * Writes an image's patches as a row-major matrix. That has a row for each channel, kernel row and kernel column,
+ * and a column for each output position.
+ */
+halfcl_status halfcl_im2col(halfcl_handle handle,
+                            const halfcl_conv *conv,
+                            cl_mem image,
+                            size_t image_offset,
+                            cl_mem patches,
+                            size_t patches_offset,
+                            cl_uint num_events,
+                            const cl_event *wait_list,
+                            cl_event *event);
+
+/**
+ * Adds each element of such a matrix to the pixel that it stands for. Each pixel is rounded once. The image's old
+ * values take part, so fill it with 0 first for the plain sum.
+ */
+halfcl_status halfcl_col2im(halfcl_handle handle,
+                            const halfcl_conv *conv,
+                            cl_mem patches,
+                            size_t patches_offset,
+                            cl_mem image,
+                            size_t image_offset,
+                            cl_uint num_events,
+                            const cl_event *wait_list,
+                            cl_event *event);
+
+/**
+ * Convolves `batch_count` images (NCHW) with `num_kernels` kernels (KCHW), giving a plane for each image and kernel
+ * (NKHW). The patches are never written out.
+ */
+halfcl_status halfcl_convgemm(halfcl_handle handle,
+                              const halfcl_conv *conv,
+                              size_t num_kernels,
+                              size_t batch_count,
+                              cl_mem images,
+                              size_t images_offset,
+                              cl_mem kernels,
+                              size_t kernels_offset,
+                              cl_mem result,
+                              size_t result_offset,
+                              cl_uint num_events,
+                              const cl_event *wait_list,
+                              cl_event *event);
+
+/* ====================================================================================================================
+ * Beyond BLAS, as in CLBlast.
+ */
+
+/**
+ * B = half(alpha * op(A)), where A is `m` by `n`. `a_ld` is at least n if row-major, and else m. So is `b_ld`, but
+ * the other way round with a transposition.
  */
 halfcl_status halfcl_omatcopy(halfcl_handle handle,
                               halfcl_layout layout,
@@ -1398,8 +1494,8 @@ halfcl_status halfcl_had(halfcl_handle handle,
                          cl_event *event);
 
 /**
- * `halfcl_axpy` for `batch_count` pairs of vectors, each with its own alpha and offsets, which are arrays on the
- * host. Outputs may interleave, but not share an element.
+ * `halfcl_axpy` for `batch_count` pairs of vectors, each with its own alpha and offsets. Those are host arrays of
+ * `batch_count` entries. Outputs may interleave, but two that share an element are refused with `HALFCL_OVERLAP`.
  */
 halfcl_status halfcl_axpy_batched(halfcl_handle handle,
                                   size_t n,
@@ -1415,51 +1511,11 @@ halfcl_status halfcl_axpy_batched(halfcl_handle handle,
                                   const cl_event *wait_list,
                                   cl_event *event);
 
-/**
- * Writes an image's patches as a row-major matrix with a row for each channel, kernel row and kernel column, and a
- * column for each output position.
+/* ====================================================================================================================
+ * Element-wise maths and random numbers.
+ *
+ * The vectors are as in level 1. Every device gives the same bits.
  */
-halfcl_status halfcl_im2col(halfcl_handle handle,
-                            const halfcl_conv *conv,
-                            cl_mem image,
-                            size_t image_offset,
-                            cl_mem patches,
-                            size_t patches_offset,
-                            cl_uint num_events,
-                            const cl_event *wait_list,
-                            cl_event *event);
-
-/**
- * Adds each element of such a matrix to the pixel that it stands for, rounding each pixel once. The image's old
- * values take part, so fill it with 0 first for the plain sum.
- */
-halfcl_status halfcl_col2im(halfcl_handle handle,
-                            const halfcl_conv *conv,
-                            cl_mem patches,
-                            size_t patches_offset,
-                            cl_mem image,
-                            size_t image_offset,
-                            cl_uint num_events,
-                            const cl_event *wait_list,
-                            cl_event *event);
-
-/**
- * Convolves `batch_count` images (NCHW) with `num_kernels` kernels (KCHW), giving a plane for each image and kernel
- * (NKHW). The patches are never written out.
- */
-halfcl_status halfcl_convgemm(halfcl_handle handle,
-                              const halfcl_conv *conv,
-                              size_t num_kernels,
-                              size_t batch_count,
-                              cl_mem images,
-                              size_t images_offset,
-                              cl_mem kernels,
-                              size_t kernels_offset,
-                              cl_mem result,
-                              size_t result_offset,
-                              cl_uint num_events,
-                              const cl_event *wait_list,
-                              cl_event *event);
 
 /**
  * y = op(x), correctly rounded for every input.
@@ -1518,11 +1574,68 @@ halfcl_status halfcl_random_uniform(halfcl_handle handle,
  */
 const char *halfcl_device_source(void);
 
+/* ====================================================================================================================
+ * Tensors.
+ *
+ * The output of a `halfcl_tensor_` routine is its last tensor, and is never resized. Inputs broadcast as in NumPy,
+ * aligned at their last axis. Unless a routine says otherwise, values are `HALFCL_F16`, `HALFCL_BF16` or
+ * `HALFCL_F32` in any mixture, and are computed on in float and rounded once.
+ *
+ * A rank over 8, shapes that do not fit and a missing axis are refused with `HALFCL_INVALID_SHAPE`, and an output
+ * that repeats an element with `HALFCL_OVERLAP`. An input that a quick test cannot prove apart from the output is
+ * copied first.
+ */
+
 /**
- * A row-major tensor without gaps. With a rank over 8 it reads no shape, and every routine refuses the result; so
- * they do if `shape` is NULL and `rank` is not 0.
+ * The most axes that a tensor can have.
+ */
+#define HALFCL_MAX_RANK 8
+
+/**
+ * A strided view of a buffer: element (i, j, ...) is at `offset` + i `strides[0]` + j `strides[1]` + ... So
+ * transposing, slicing, reversing and broadcasting copy nothing. It may have at most 2^40 elements.
+ */
+typedef struct {
+  cl_mem buffer;
+  /**
+   * Of element (0, ..., 0), in elements.
+   */
+  size_t offset;
+  halfcl_type type;
+  /**
+   * 0 is one element.
+   */
+  uint32_t rank;
+  size_t shape[HALFCL_MAX_RANK];
+  /**
+   * In elements, of any sign; 0 repeats an input.
+   */
+  ptrdiff_t strides[HALFCL_MAX_RANK];
+} halfcl_tensor;
+
+/**
+ * How a window slides over an image. Each pair is for the height, and then for the width. A stride or dilation of
+ * 0 is refused with `HALFCL_INVALID_SIZE`.
+ */
+typedef struct {
+  size_t pad_before[2];
+  size_t pad_after[2];
+  size_t stride[2];
+  /**
+   * 1 for neighbouring pixels.
+   */
+  size_t dilation[2];
+} halfcl_window;
+
+/**
+ * The descriptor of a row-major tensor without gaps. With a rank over 8 it reads no shape, and every routine
+ * refuses the result; so they do if `shape` is NULL and `rank` is not 0.
  */
 halfcl_tensor halfcl_dense(cl_mem buffer, size_t offset, halfcl_type type, uint32_t rank, const size_t *shape);
+
+/* ====================================================================================================================
+ * Tensors: element by element, and row by row.
+ */
 
 /**
  * y = x, converted as `halfcl_cast` does, and also between `HALFCL_BF16` and `HALFCL_F32`.
@@ -1559,7 +1672,7 @@ halfcl_status halfcl_tensor_binary(halfcl_handle handle,
                                    cl_event *event);
 
 /**
- * y = fmaf(alpha, x, beta * y), so that scalars may stay on the device. A 0 in alpha or beta drops its term, as in
+ * y = fmaf(alpha, x, beta * y), with scalars that stay on the device. A 0 in alpha or beta drops its term, as in
  * `halfcl_axpby`.
  */
 halfcl_status halfcl_tensor_axpby(halfcl_handle handle,
@@ -1572,8 +1685,9 @@ halfcl_status halfcl_tensor_axpby(halfcl_handle handle,
                                   cl_event *event);
 
 /**
- * Reduces x over the axes on which y, of the same rank, has size 1. An index is `HALFCL_U32`, `HALFCL_U64`,
- * `HALFCL_I32` or `HALFCL_I64`. An extreme of nothing is refused.
+ * Reduces x over the axes on which y, of the same rank, has size 1. On the others y has x's size. An index is
+ * `HALFCL_U32`, `HALFCL_U64`, `HALFCL_I32` or `HALFCL_I64`, and has to hold the last position. A search of
+ * `HALFCL_F32` values takes at most 2^32 for each result. An extreme of nothing is refused.
  */
 halfcl_status halfcl_tensor_reduce(halfcl_handle handle,
                                    halfcl_reduce_op op,
@@ -1598,8 +1712,8 @@ halfcl_status halfcl_tensor_softmax(halfcl_handle handle,
                                     cl_event *event);
 
 /**
- * y = (x - mean) / sqrt(variance + epsilon) * gain + bias, over the axes of y whose bits are set in `axes`.
- * `HALFCL_NORM_RMS` takes the mean as 0. `gain` and `bias` may be NULL.
+ * y = (x - mean) / sqrt(variance + epsilon) * gain + bias, over the axes of y whose bits are set in `axes`. So the
+ * last axis alone is 1u << (rank - 1). `HALFCL_NORM_RMS` takes the mean as 0. `gain` and `bias` may be NULL.
  */
 halfcl_status halfcl_tensor_normalize(halfcl_handle handle,
                                       halfcl_norm kind,
@@ -1614,9 +1728,9 @@ halfcl_status halfcl_tensor_normalize(halfcl_handle handle,
                                       cl_event *event);
 
 /**
- * NumPy's `take` from a floating-point table: y has the table's shape, with that of `indices` in the place of `axis`.
- * Indices are `HALFCL_U32`, `HALFCL_U64`, `HALFCL_I32` or `HALFCL_I64`. A negative one counts from the end, and one
- * out of range gives NaN.
+ * NumPy's `take` from a floating-point table. y has the table's shape, with that of `indices` in the place of
+ * `axis`, and is converted as by `halfcl_tensor_copy`, to nearest. Indices are `HALFCL_U32`, `HALFCL_U64`,
+ * `HALFCL_I32` or `HALFCL_I64`. A negative one counts from the end, and one out of range gives NaN.
  */
 halfcl_status halfcl_tensor_gather(halfcl_handle handle,
                                    uint32_t axis,
@@ -1627,12 +1741,17 @@ halfcl_status halfcl_tensor_gather(halfcl_handle handle,
                                    const cl_event *wait_list,
                                    cl_event *event);
 
+/* ====================================================================================================================
+ * Tensors: the layers of a network.
+ */
+
 /**
- * y = activation(alpha a b + bias + beta addend), a matrix product over the last two axes. The other axes of a and b
- * broadcast to y's, and so do all of `bias` and `addend`.
+ * y = activation(alpha a b + bias + beta addend), a matrix product over the last two axes.
  *
- * Those two may be NULL, and `addend` may be y. A scalar of 0 drops its term unread. `activation` is 0 for none;
- * any other needs an F16 y, and gives the bits that `halfcl_tensor_unary` would make of the rounded sum.
+ * a is (..., m, k), b is (..., k, n) and y is (..., m, n). The other axes of a and b broadcast to y's, and so do
+ * all of `bias` and `addend`. Those two may be NULL, and `addend` may be y. A scalar of 0 drops its term unread.
+ * `activation` is 0 for none; any other needs a y of `HALFCL_F16`, and gives the bits that `halfcl_tensor_unary`
+ * would make of the rounded sum.
  */
 halfcl_status halfcl_tensor_matmul(halfcl_handle handle,
                                    float alpha,
@@ -1650,11 +1769,13 @@ halfcl_status halfcl_tensor_matmul(halfcl_handle handle,
 /**
  * y = activation(the cross-correlation of x with the weights + bias + addend), with zeros in the padding.
  *
- * x has shape (N, C, H, W), the weights (K, C / `groups`, rows, columns), and y (N, K, H', W'), whatever their strides:
- * NHWC is the same shape with the channels' stride 1. H' is (H + pad_before + pad_after - dilation (rows - 1) - 1) /
- * stride + 1, and W' likewise. A plane with its padding may have at most 2^30 pixels.
+ * x has shape (N, C, H, W), the weights (K, C / `groups`, rows, columns), and y (N, K, H', W'), whatever their
+ * strides: NHWC is the same shape with the channels' stride 1. `groups` divides C and K. H' is (H + pad_before +
+ * pad_after - dilation (rows - 1) - 1) / stride + 1, and W' likewise. A window larger than the padded image is
+ * refused, and so is a padded plane of over 2^30 pixels.
  *
- * `bias`, `addend` and `activation` are as in `halfcl_tensor_matmul`, so a bias for each channel has shape (K, 1, 1).
+ * `bias`, `addend` and `activation` are as in `halfcl_tensor_matmul`, so a bias for each channel has shape (K, 1,
+ * 1).
  */
 halfcl_status halfcl_tensor_conv2d(halfcl_handle handle,
                                    const halfcl_window *window,
@@ -1687,7 +1808,7 @@ halfcl_status halfcl_tensor_pool2d(halfcl_handle handle,
 
 #ifdef __cplusplus
 }  // extern "C"
-#endif  // __cplusplus
+#endif
 
 /* The checks of scalars. */
 #ifdef HALFCL_CHECKED_

@@ -11,17 +11,19 @@
 #define HALFCL_VERSION_PATCH 0
 #define HALFCL_VERSION "0.2.0"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ====================================================================================================================
+ * Statuses.
+ */
+
 /**
  * The outcome of a call: `HALFCL_SUCCESS`, one of OpenCL's error codes, or one of halfcl's own, which run from
  * -3001 down. `halfcl_last_error` gives the argument and the cause.
  */
 typedef int32_t halfcl_status;
-
-/**
- * How a value that is no half becomes one. The first four have the numbers of Khronos's `cl_half.h`. In every mode
- * subnormals, signed zeros and infinities are kept, and a NaN stays a NaN.
- */
-typedef int32_t halfcl_rounding;
 
 /**
  * The call succeeded.
@@ -69,7 +71,7 @@ typedef int32_t halfcl_rounding;
 #define HALFCL_INVALID_INCREMENT -3008
 
 /**
- * A leading dimension is shorter than a row or column.
+ * A leading dimension is shorter than a row, a column or a band.
  */
 #define HALFCL_INVALID_LEADING_DIMENSION -3009
 
@@ -118,25 +120,9 @@ typedef int32_t halfcl_rounding;
  */
 #define HALFCL_INVALID_SHAPE -3018
 
-/**
- * To the nearest, ties to even.
+/* ====================================================================================================================
+ * Messages and the version.
  */
-#define HALFCL_ROUND_NEAREST 0
-
-#define HALFCL_ROUND_TO_ZERO 1
-
-#define HALFCL_ROUND_UP 2
-
-#define HALFCL_ROUND_DOWN 3
-
-/**
- * To the nearest, but a finite value stops at the largest finite one.
- */
-#define HALFCL_ROUND_SATURATE 4
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
 
 /**
  * A short, constant description of any status. For OpenCL's codes it is the name, such as "CL_INVALID_EVENT".
@@ -144,8 +130,9 @@ extern "C" {
 const char *halfcl_status_string(halfcl_status status);
 
 /**
- * This thread's last failure, with the routine, the argument and the cause: "axpy: y needs 2048 bytes, the buffer
- * has 1024". It is empty before the first failure, and valid until the thread's next one or its end.
+ * This thread's last failure, with the routine, the argument and the cause. An example is "axpy: y needs 2048
+ * bytes, the buffer has 1024". It is empty before the first failure, and valid until the thread's next one or its
+ * end.
  */
 const char *halfcl_last_error(void);
 
@@ -154,13 +141,52 @@ const char *halfcl_last_error(void);
  */
 const char *halfcl_version(void);
 
+/* ====================================================================================================================
+ * Rounding modes.
+ */
+
+/**
+ * How a value that is no half becomes one. The first four have the numbers of Khronos's `cl_half.h`. In every mode
+ * subnormals, signed zeros and infinities are kept, and a NaN stays a NaN.
+ */
+typedef int32_t halfcl_rounding;
+
+/**
+ * To the nearest, ties to even.
+ */
+#define HALFCL_ROUND_NEAREST 0
+
+#define HALFCL_ROUND_TO_ZERO 1
+
+/**
+ * Toward plus infinity.
+ */
+#define HALFCL_ROUND_UP 2
+
+/**
+ * Toward minus infinity.
+ */
+#define HALFCL_ROUND_DOWN 3
+
+/**
+ * To the nearest, but a finite value stops at the largest finite one.
+ */
+#define HALFCL_ROUND_SATURATE 4
+
+/* ====================================================================================================================
+ * Conversion on the host.
+ *
+ * These need no OpenCL. A uint16_t is a `cl_half`, or a bfloat16's bits where the name says so. Arrays may be NULL
+ * when `n` is 0. They are refused if they overlap, or are not aligned for their elements.
+ */
+
 /**
  * The bit pattern (a `cl_half`) of the half nearest to `x`, ties to even.
  */
 uint16_t halfcl_from_float(float x);
 
 /**
- * The same for a double, with one rounding.
+ * The bit pattern of the half nearest to `x`, with one rounding.
  */
 uint16_t halfcl_from_double(double x);
 
@@ -175,7 +201,7 @@ float halfcl_to_float(uint16_t h);
 double halfcl_to_double(uint16_t h);
 
 /**
- * Rounds `n` floats to half. In all array conversions, the arrays may be NULL when `n` is 0 and may not overlap.
+ * Rounds `n` floats to half.
  */
 halfcl_status halfcl_from_floats(size_t n, const float *src, uint16_t *dst, halfcl_rounding mode);
 
@@ -206,7 +232,7 @@ halfcl_status halfcl_to_bfloat16s(size_t n, const uint16_t *src, uint16_t *dst, 
 
 #ifdef __cplusplus
 }  // extern "C"
-#endif  // __cplusplus
+#endif
 
 /* The checks of scalars. */
 /*

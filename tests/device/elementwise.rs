@@ -55,7 +55,7 @@ fn unary(op: halfcl_unary_op, x: f64) -> f64 {
     }
 }
 
-const UNARY: std::ops::RangeInclusive<i32> = HALFCL_UNARY_NEG..=HALFCL_UNARY_GELU_TANH;
+pub const UNARY: std::ops::RangeInclusive<i32> = HALFCL_UNARY_NEG..=HALFCL_UNARY_GELU_TANH;
 
 /// So a double that is a few hundred units off, in the oracle or in the library, still gives the right half.
 #[test]

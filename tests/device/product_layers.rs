@@ -5,6 +5,7 @@ use std::ptr::null;
 use halfcl::ffi::*;
 
 use crate::array::*;
+use crate::elementwise::UNARY;
 use crate::harness::{Device, on_each_profile};
 use crate::operand::Operand;
 use crate::tensor::dense;
@@ -80,7 +81,7 @@ fn an_activation_gives_the_bits_of_a_separate_unary_operation() {
         let dense = |x: &Operand, shape: [usize; 2]| dense(x.buffer.0, x.offset, x.ty, &shape);
         let (a, b, [all, y, separate]) =
             (dense(&bias, [side, 0]), dense(&bias, [0, side]), [&bias, &fused, &plain].map(|x| dense(x, [side; 2])));
-        let every = (HALFCL_UNARY_NEG..=HALFCL_UNARY_GELU_TANH).collect();
+        let every = UNARY.collect();
         for op in d.or_simulated(every, vec![HALFCL_UNARY_RELU, HALFCL_UNARY_TANH]) {
             run!(d, halfcl_tensor_matmul(1.0, &a, &b, &all, 0.0, null(), op, &y));
             run!(d, halfcl_tensor_matmul(1.0, &a, &b, &all, 0.0, null(), 0, &separate));

@@ -1,5 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # tests/run sets the variables.
-# Every C, OpenCL C and Rust sample in the manual is compiled, and the reference names every export.
+# Every C, OpenCL C and Rust sample in the manual is compiled, and its list of routines and its links are right.
+
+passes_tests cargo test --locked --test manual
 
 awk -v to="$temp" '/^```(c|opencl|rust)$/ { file = to "/sample" ++n "." substr($0, 4); next } /^```/ { file = "" }
     file { print > file }' README.md docs/*.md
@@ -17,8 +19,4 @@ for sample in "$temp"/sample*.opencl; do passes "$bin/test-build" "$(cat "$sampl
 # The Rust samples, and those of the library's own kernels, are quotations.
 for sample in "$temp"/sample*.rust; do
     while read -r line; do grep -rqF -- "$line" src || fail "src has no line: $line"; done <"$sample"
-done
-
-for name in $(grep -ohE '\bhalfcl_[a-z0-9_]+\(' tests/abi.txt | tr -d '('); do
-    grep -qw -- "$name" docs/api.md || fail "docs/api.md lacks $name"
 done
