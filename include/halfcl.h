@@ -22,7 +22,7 @@
  *   That costs a copy of the input, unless the two share no element or an element-by-element routine writes
  *   exactly on its input. Two outputs that share an element are refused with HALFCL_OVERLAP.
  * - half(v) is the float v rounded to nearest, ties to even. Matrix routines accumulate in float and round once.
- *   With beta = 0 the output is not read, and with alpha = 0 the inputs are not.
+ *   With beta = 0 the output is not read, and with alpha = 0 the inputs are not, except by `halfcl_scal`.
  * - OpenCL objects and handles must be live. halfcl takes over no reference of the caller's.
  *
  * What every one of them refuses:
