@@ -20,7 +20,7 @@ LINK := -L$(RELEASE) -Wl,-rpath,'$$ORIGIN' -Wl,--as-needed -lhalfcl -lm -ldl -pt
 HEADERS := $(wildcard include/*.h)
 EXAMPLES := $(patsubst examples/%.c,$(BIN)/%,$(wildcard examples/*.c)) $(BIN)/gpt2
 C_TESTS := $(patsubst tests/c/%.c,$(BIN)/test-%,$(filter-out tests/c/routines.c,$(wildcard tests/c/*.c)))
-BENCH := $(BIN)/bench $(BIN)/limit.cl $(BIN)/peers.cl $(BIN)/first-call
+BENCH := $(BIN)/bench $(BIN)/limit.cl $(BIN)/plain.cl $(BIN)/first-call
 
 .PHONY: help libraries demo examples example-gpt2 test-programs test test-device test-slow bench bench-programs headers \
 	install uninstall dist device-check gpu-programs check-gpus

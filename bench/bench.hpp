@@ -6,12 +6,15 @@
 #include <dlfcn.h>
 #include <halfcl.h>
 
+#include <array>
 #include <functional>
 #include <random>
 #include <string>
 #include <vector>
 
 using Work = std::function<void()>;
+// The work-items along each axis.
+using Grid = std::array<size_t, 3>;
 
 // The device, and three buffers that every case takes its operands from.
 struct Machine {
@@ -21,55 +24,97 @@ struct Machine {
     cl_command_queue queue;
     cl_device_id device;
     cl_mem x, y, z;
-    // For the limit's kernel, which scrambles what it writes.
-    cl_mem spare[3];
+    // Read to push the others out of the cache.
+    cl_mem spare;
     bool is_cpu;
-    // Loaded libraries, or null. CLBlast's half routines also need a device with cl_khr_fp16.
-    void *clblast, *stand_in, *openblas;
-    bool has_fp16;
+    cl_uint compute_units;
+    // Loaded libraries, or null. CLBlast's is also null on a device without cl_khr_fp16, which it refuses.
+    void *clblast = nullptr, *stand_in = nullptr, *openblas = nullptr;
 
     Machine();
+    void load_peers();
     std::string describe(cl_device_info what) const;
-    // Fills the first `halves` of each buffer with normally distributed values.
-    void refill(size_t halves) const;
-    // Builds a kernel of a .cl file beside the program, once.
-    cl_kernel kernel(const char *file, const char *name, const std::string &options) const;
-    // A launch on `buffers` and `numbers`. A `group` of 0 is left to the driver.
-    Work launch(cl_kernel kernel, size_t items, size_t group, std::vector<cl_mem> buffers,
+    // Fills the first `halves` of a buffer with normally distributed values.
+    void refill(cl_mem buffer, size_t halves) const;
+    // Builds a kernel of a .cl file beside the program, once. `defines` goes before the file's text.
+    cl_kernel kernel(const char *file, const char *name, const std::string &defines) const;
+    // A launch on `buffers` and `numbers`, in groups along the first axis.
+    Work launch(cl_kernel kernel, Grid items, size_t group, std::vector<cl_mem> buffers,
                 std::vector<cl_long> numbers = {}) const;
 };
 
 // The arguments that vary between cases. A routine uses those that it has.
 struct Shape {
-    size_t m = 0, n = 0, k = 0, offset = 0, batch = 1;
+    size_t m = 0, n = 0, k = 0, offset = 0, batch = 1, taps = 3;
     ptrdiff_t inc = 1;
     bool by_columns = false, trans_a = false, trans_b = false, lower = false, right = false;
+    // Timed from memory, although it would fit the cache.
+    bool evicted = false;
     // Replaces the normally distributed values of x: rising, falling, constant, nan or subnormal.
     std::string data = "";
 };
 
+// What a routine has to do to one buffer. A float counts as two halves.
+struct Array {
+    enum Role { Unused, Read, Written, Updated } role = Unused;
+    double halves = 0;
+};
+
+inline Array reads(double halves) { return {Array::Read, halves}; }
+inline Array writes(double halves) { return {Array::Written, halves}; }
+inline Array updates(double halves) { return {Array::Updated, halves}; }
+// The gaps of an increment share their cache lines with the elements, so they move too, and an output's are read.
+inline Array strided(Array array, ptrdiff_t inc) {
+    if (array.role == Array::Written && std::abs(inc) > 1) array.role = Array::Updated;
+    return {array.role, array.halves * std::abs(inc)};
+}
+
+// For the buffers x, y and z.
+using Traffic = std::array<Array, 3>;
+
 struct Case {
     std::string shape;
-    // What is done to up to three arrays of `elements` halves: Read, Written or Updated.
-    std::string roles;
-    double elements;
+    Traffic traffic;
     double flops;
     std::function<halfcl_status()> ours;
     // The same through a library with CLBlast's interface.
     std::function<CLBlastStatusCode(void *)> theirs = nullptr;
-    std::string peer_name = "";
-    Work peer = nullptr;
+    // The same by a kernel of plain.cl.
+    Work plain = nullptr;
+    std::string other_name = "";
+    Work other = nullptr;
     Work prepare = nullptr;
+    bool evicted = false, has_one_thread = false, is_too_long_for_clblast = false;
 
     double bytes() const {
         double moved = 0;
-        for (char role : roles) moved += elements * (role == 'U' ? 4 : 2);
+        for (const Array &array : traffic) moved += array.halves * (array.role == Array::Updated ? 4 : 2);
         return moved;
+    }
+
+    // Operands of 8 MiB would stay partly in the cache, and differently for each contender.
+    bool is_from_memory() const {
+        return evicted || 2 * (traffic[0].halves + traffic[1].halves + traffic[2].halves) >= 8 << 20;
     }
 };
 
 // The kind of shape that a routine takes.
-enum class Kind { Vector, Elementwise, Matrix, Square, Band, Product, Structured, Batch, Convolution, Rows };
+enum class Kind {
+    Vector,
+    Elementwise,
+    Matrix,
+    Square,
+    Band,
+    Product,
+    Structured,
+    Batch,
+    Convolution,
+    Rows,
+    Linear,
+    Conv2d,
+    Window,
+    Host
+};
 
 struct Routine {
     std::string name;
@@ -80,24 +125,48 @@ struct Routine {
 std::vector<Routine> vector_routines();
 std::vector<Routine> matrix_routines();
 std::vector<Routine> tensor_routines();
-// Each with its routine's name. They have only fixed shapes.
-std::vector<std::pair<std::string, Case>> layer_cases(Machine &machine);
+std::vector<Routine> layer_routines();
+std::vector<Routine> host_routines();
 
 // The shapes that the documented figures are for.
 std::vector<Shape> fixed_shapes(const Routine &routine);
-// A small (0), middling (1) or large (2) shape that nothing was tuned on.
-Shape random_shape(const Routine &routine, int scale, std::mt19937 &random);
+// A small, a middling and a large shape that nothing was tuned on.
+std::vector<Shape> random_shapes(const Routine &routine, unsigned seed);
 
-// Median times in seconds; 0 for what was not run.
-struct Timing {
-    double ours, limit, clblast, stand_in, peer;
+// The function `routine` of plain.cl on a grid. `expression` is its arithmetic or storage, if it leaves that open.
+Work plain(Machine &machine, const Shape &shape, const std::string &routine, Grid grid,
+           const std::string &expression = "0");
+void tune_clblast(const Machine &machine);
+
+// A work, and the seconds after which it gets no more turns.
+struct Contender {
+    Work work;
+    double budget = 0.6;
 };
 
-Timing measure(Machine &machine, const Case &c);
-Work empty_launch(Machine &machine);
+// The median seconds of each contender; 0 for one without work.
+std::vector<double> in_turn(Machine &machine, const std::vector<Contender> &contenders, int rounds, bool from_memory);
 double median_seconds(Machine &machine, const Work &work);
-double peak_flops(Machine &machine);
-// `cublas_gflops` is the rate of its float GEMM on this device, or 0.
+
+struct Timing {
+    double ours, limit, clblast, plain, stand_in, other;
+};
+
+Timing measure(Machine &machine, Case c, bool with_peers);
+
+// Multiply-adds and nothing else.
+struct Peak {
+    Work work;
+    double flops;
+};
+
+const Peak &peak(Machine &machine);
+Work empty_launch(Machine &machine);
+void evict_operands(Machine &machine);
+// The two fastest ways found to move a case's traffic.
+std::array<Work, 2> memory_limits(Machine &machine, const Case &c);
+
+// The rates are those of cuBLAS's two GEMMs on this device, or 0.
 void print_targets(Machine &machine, double float_gflops, double half_gflops);
 
 void check(int status, const char *what);

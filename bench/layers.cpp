@@ -1,4 +1,4 @@
-// The layers of a network. A fused product is timed beside the bare one, and the rest beside their limit.
+// The layers of a network. A fused product is also timed beside the bare one.
 
 #include <array>
 
@@ -16,106 +16,99 @@ halfcl_tensor images(cl_mem buffer, size_t offset, std::array<size_t, 4> shape, 
     return x;
 }
 
-// Biases and addends lie here, past the other operands.
-constexpr size_t FAR = Machine::BUFFER_HALVES / 2;
-
-Case matmul(Machine &d, size_t m, size_t n, size_t k) {
+// The weights have a row for each output. The addend follows a, and the bias the weights.
+Case matmul(Machine &d, Shape s) {
+    const size_t m = s.m, n = s.n, k = s.k;
     const halfcl_tensor a = matrix(d.x, 0, m, k), y = matrix(d.z, 0, m, n);
-    const halfcl_tensor bias = matrix(d.y, FAR, 1, n), addend = matrix(d.x, FAR, m, n);
+    const halfcl_tensor bias = matrix(d.y, n * k, 1, n), addend = matrix(d.x, m * k, m, n);
     const halfcl_tensor b = {d.y, 0, HALFCL_F16, 2, {k, n}, {1, ptrdiff_t(k)}};
     const auto bare = OURS(gemm, HALFCL_ROW_MAJOR, HALFCL_NO_TRANS, HALFCL_TRANS, m, n, k, 0.03f, d.x, 0, k, d.y, 0, k,
                            0.0f, d.z, 0, n);
-    return {format("%zu x %zu x %zu, bias, addend, GELU", m, n, k),
-            "R",
-            double(m * k + n * k + 2 * m * n),
+    return {format("%zux%zux%zu, bias, addend, GELU", m, n, k),
+            {reads(m * k + m * n), reads(n * k + n), writes(m * n)},
             2.0 * m * n * k,
             OURS(tensor_matmul, 0.03f, &a, &b, &bias, 1.0f, &addend, HALFCL_UNARY_GELU_TANH, &y),
             nullptr,
+            plain(d, {.m = m, .n = n, .k = k, .trans_b = true}, "gemm", {n, m, 1}),
             "gemm",
             [=] { check(bare(), "gemm"); }};
 }
 
-// Square images and windows. Odd windows are padded by half.
-struct Slide {
-    size_t batch, channels, side, taps, stride;
-    bool channels_last;
+// Square images of side n with k channels, which `by_columns` puts last, and square windows at stride `inc`.
+// Odd windows are padded by half.
+struct Slide : Shape {
+    explicit Slide(const Shape &s) : Shape(s) { offset = 0; }
 
     size_t pad() const { return (taps - 1) / 2; }
-    size_t outputs() const { return (side + 2 * pad() - taps) / stride + 1; }
-    halfcl_window window() const { return {{pad(), pad()}, {pad(), pad()}, {stride, stride}, {1, 1}}; }
-    halfcl_tensor input(const Machine &d) const { return images(d.x, 0, {batch, channels, side, side}, channels_last); }
-    halfcl_tensor output(cl_mem buffer, size_t offset, size_t filters) const {
-        return images(buffer, offset, {batch, filters, outputs(), outputs()}, channels_last);
+    size_t stride() const { return inc; }
+    size_t side() const { return (n + 2 * pad() - taps) / stride() + 1; }
+    size_t inputs() const { return batch * k * n * n; }
+    size_t outputs(size_t filters) const { return batch * filters * side() * side(); }
+    halfcl_window window() const { return {{pad(), pad()}, {pad(), pad()}, {stride(), stride()}, {1, 1}}; }
+    halfcl_tensor input(const Machine &d) const { return images(d.x, 0, {batch, k, n, n}, by_columns); }
+    halfcl_tensor output(cl_mem buffer, size_t at, size_t filters) const {
+        return images(buffer, at, {batch, filters, side(), side()}, by_columns);
+    }
+    Grid each_output(size_t filters) const {
+        return by_columns ? Grid{filters, side() * side(), batch} : Grid{side() * side(), filters, batch};
     }
     std::string text() const {
-        return format("%s %zu x %zu x %zu^2, %zu^2 / %zu", channels_last ? "NHWC" : "NCHW", batch, channels, side, taps,
-                      stride);
+        return format("%s %zux%zux%zux%zu, %zux%zu stride %zu", by_columns ? "NHWC" : "NCHW", batch, k, n, n, taps,
+                      taps, stride());
     }
-    // With a stride there is little to write, so all the traffic counts as reading.
-    Case moving(std::function<halfcl_status()> ours) const {
-        const double read = batch * channels * side * side, written = batch * channels * outputs() * outputs();
-        return {text(), stride == 1 ? "RW" : "R", stride == 1 ? read : read + written, 0, ours};
+    // `step` is how the plain kernel joins a pixel to its total.
+    Case within_channels(Machine &d, const char *step, std::function<halfcl_status()> ours) const {
+        return {text(),  {reads(inputs()), {}, writes(outputs(k))},      0, ours,
+                nullptr, plain(d, *this, "window", each_output(k), step)};
     }
 };
 
-Case conv2d(Machine &d, Slide s, size_t filters) {
+// With m filters, a bias, an addend and ReLU.
+Case conv2d(Machine &d, Slide s) {
     const halfcl_window window = s.window();
-    const halfcl_tensor x = s.input(d),
-                        weights = images(d.y, 0, {filters, s.channels, s.taps, s.taps}, s.channels_last);
-    const halfcl_tensor y = s.output(d.z, 0, filters), addend = s.output(d.x, FAR, filters);
-    const halfcl_tensor bias = images(d.y, FAR, {1, filters, 1, 1}, false);
-    const halfcl_conv conv = {HALFCL_CROSS_CORRELATION,
-                              s.channels,
-                              s.side,
-                              s.side,
-                              s.taps,
-                              s.taps,
-                              s.pad(),
-                              s.pad(),
-                              s.stride,
-                              s.stride,
-                              1,
-                              1};
-    const auto bare = OURS(convgemm, &conv, filters, s.batch, d.x, 0, d.y, 0, d.z, 0);
-    const double outputs = s.batch * filters * s.outputs() * s.outputs();
-    return {s.text() + format(" to %zu", filters),
-            "R",
-            s.batch * s.channels * s.side * s.side + 2 * outputs,
-            2 * outputs * s.channels * s.taps * s.taps,
+    const size_t terms = s.k * s.taps * s.taps;
+    const halfcl_tensor x = s.input(d), weights = images(d.y, 0, {s.m, s.k, s.taps, s.taps}, s.by_columns);
+    const halfcl_tensor y = s.output(d.z, 0, s.m), addend = s.output(d.x, s.inputs(), s.m);
+    const halfcl_tensor bias = images(d.y, s.m * terms, {1, s.m, 1, 1}, false);
+    const halfcl_conv conv = {
+        HALFCL_CROSS_CORRELATION, s.k, s.n, s.n, s.taps, s.taps, s.pad(), s.pad(), s.stride(), s.stride(), 1, 1};
+    const auto bare = OURS(convgemm, &conv, s.m, s.batch, d.x, 0, d.y, 0, d.z, 0);
+    return {s.text() + format(" to %zu", s.m),
+            {reads(s.inputs() + s.outputs(s.m)), reads(s.m * (terms + 1)), writes(s.outputs(s.m))},
+            2.0 * s.outputs(s.m) * terms,
             OURS(tensor_conv2d, &window, 1, &x, &weights, &bias, &addend, HALFCL_UNARY_RELU, &y),
             nullptr,
+            plain(d, s, "convolve", s.each_output(s.m)),
             "convgemm",
             [=] { check(bare(), "convgemm"); }};
 }
 
+// With a bias and ReLU.
 Case depthwise(Machine &d, Slide s) {
     const halfcl_window window = s.window();
-    const halfcl_tensor x = s.input(d), weights = images(d.y, 0, {s.channels, 1, s.taps, s.taps}, false);
-    const halfcl_tensor y = s.output(d.z, 0, s.channels), bias = images(d.y, FAR, {1, s.channels, 1, 1}, false);
-    return s.moving(OURS(tensor_conv2d, &window, s.channels, &x, &weights, &bias, nullptr, HALFCL_UNARY_RELU, &y));
+    const halfcl_tensor x = s.input(d), weights = images(d.y, 0, {s.k, 1, s.taps, s.taps}, false);
+    const halfcl_tensor y = s.output(d.z, 0, s.k), bias = images(d.y, s.k * s.taps * s.taps, {1, s.k, 1, 1}, false);
+    Case c = s.within_channels(d, "total + pixel * weight",
+                               OURS(tensor_conv2d, &window, s.k, &x, &weights, &bias, nullptr, HALFCL_UNARY_RELU, &y));
+    c.flops = 2.0 * s.outputs(s.k) * s.taps * s.taps;
+    return c;
 }
 
 Case pool2d(Machine &d, Slide s, halfcl_reduce_op op) {
     const halfcl_window window = s.window();
-    const halfcl_tensor x = s.input(d), y = s.output(d.z, 0, s.channels);
-    return s.moving(OURS(tensor_pool2d, op, &window, s.taps, s.taps, &x, &y));
+    const halfcl_tensor x = s.input(d), y = s.output(d.z, 0, s.k);
+    return s.within_channels(d, op == HALFCL_REDUCE_MAX ? "max(total, pixel)" : "total + pixel",
+                             OURS(tensor_pool2d, op, &window, s.taps, s.taps, &x, &y));
 }
 
 }  // namespace
 
-std::vector<std::pair<std::string, Case>> layer_cases(Machine &d) {
-    std::vector<std::pair<std::string, Case>> cases;
-    for (auto [m, n, k] : {std::array<size_t, 3>{1024, 1024, 1024}, {128, 3072, 768}, {1, 3072, 768}})
-        cases.emplace_back("tensor_matmul", matmul(d, m, n, k));
-    for (bool last : {false, true}) {
-        cases.emplace_back("tensor_conv2d", conv2d(d, {4, 64, 56, 3, 1, last}, 64));
-        cases.emplace_back("tensor_conv2d", conv2d(d, {4, 256, 14, 3, 1, last}, 256));
-        cases.emplace_back("tensor_conv2d", conv2d(d, {2, 3, 224, 7, 2, last}, 64));
-        cases.emplace_back("tensor_depthwise", depthwise(d, {32, 32, 112, 3, 1, last}));
-        cases.emplace_back("tensor_depthwise", depthwise(d, {32, 144, 56, 3, 1, last}));
-        cases.emplace_back("tensor_depthwise", depthwise(d, {32, 96, 112, 3, 2, last}));
-        cases.emplace_back("tensor_pool2d max", pool2d(d, {32, 64, 112, 3, 2, last}, HALFCL_REDUCE_MAX));
-        cases.emplace_back("tensor_pool2d mean", pool2d(d, {32, 64, 112, 2, 2, last}, HALFCL_REDUCE_MEAN));
-    }
-    return cases;
+std::vector<Routine> layer_routines() {
+    return {
+        {"tensor matmul", Kind::Linear, matmul},
+        {"tensor conv2d", Kind::Conv2d, [](Machine &d, Shape s) { return conv2d(d, Slide(s)); }},
+        {"tensor depthwise", Kind::Window, [](Machine &d, Shape s) { return depthwise(d, Slide(s)); }},
+        {"tensor max pool", Kind::Window, [](Machine &d, Shape s) { return pool2d(d, Slide(s), HALFCL_REDUCE_MAX); }},
+        {"tensor mean pool", Kind::Window, [](Machine &d, Shape s) { return pool2d(d, Slide(s), HALFCL_REDUCE_MEAN); }},
+    };
 }

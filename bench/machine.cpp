@@ -32,14 +32,21 @@ Machine::Machine() {
     check(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, nullptr), "clGetCommandQueueInfo");
     check(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr), "clGetDeviceInfo");
     is_cpu = type & CL_DEVICE_TYPE_CPU;
-    has_fp16 = describe(CL_DEVICE_EXTENSIONS).find("cl_khr_fp16") != std::string::npos;
-    for (cl_mem *buffer : {&x, &y, &z, &spare[0], &spare[1], &spare[2]}) {
+    check(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof compute_units, &compute_units, nullptr),
+          "clGetDeviceInfo");
+    for (cl_mem *buffer : {&x, &y, &z, &spare}) {
         cl_int status;
         *buffer = clCreateBuffer(halfcl_context(handle), CL_MEM_READ_WRITE, 2 * BUFFER_HALVES, nullptr, &status);
         check(status, "clCreateBuffer");
-        check(halfcl_fill(handle, BUFFER_HALVES, 1.0f, *buffer, 0, 1, 0, nullptr, nullptr), "halfcl_fill");
+        refill(*buffer, BUFFER_HALVES);
     }
-    clblast = dlopen("libclblast.so.1", RTLD_NOW);
+}
+
+void Machine::load_peers() {
+    if (describe(CL_DEVICE_EXTENSIONS).find("cl_khr_fp16") != std::string::npos)
+        clblast = dlopen("libclblast.so.1", RTLD_NOW);
+    // On a GPU, CLBlast has tunings of its own.
+    if (clblast && is_cpu) tune_clblast(*this);
     stand_in = dlopen("libhalfcl_clblast.so.0", RTLD_NOW);
     const char *path = std::getenv("OPENBLAS_LIBRARY");
     openblas = is_cpu ? dlopen(path ? path : "libopenblas.so.0", RTLD_NOW) : nullptr;
@@ -51,7 +58,7 @@ std::string Machine::describe(cl_device_info what) const {
     return text;
 }
 
-void Machine::refill(size_t halves) const {
+void Machine::refill(cl_mem buffer, size_t halves) const {
     static const std::vector<cl_half> normal = [] {
         std::mt19937 random(1);
         std::normal_distribution<float> distribution;
@@ -59,41 +66,41 @@ void Machine::refill(size_t halves) const {
         for (cl_half &h : values) h = halfcl_from_float(distribution(random));
         return values;
     }();
-    const size_t step = normal.size() - 2;
-    const cl_half *from = normal.data();
-    for (cl_mem buffer : {x, y, z}) {
-        for (size_t at = 0; at < std::min(halves, BUFFER_HALVES); at += step) {
-            size_t bytes = 2 * std::min(step, BUFFER_HALVES - at);
-            check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 2 * at, bytes, from, 0, nullptr, nullptr), "a write");
-        }
-        from++;
+    // Each operand starts at another value.
+    const cl_half *from = normal.data() + (buffer == y ? 1 : buffer == z ? 2 : 0);
+    const size_t step = normal.size() - 2, end = std::min(halves, BUFFER_HALVES);
+    for (size_t at = 0; at < end; at += step) {
+        const size_t bytes = 2 * std::min(step, end - at);
+        check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 2 * at, bytes, from, 0, nullptr, nullptr), "a write");
     }
+    check(clFinish(queue), "clFinish");
 }
 
-cl_kernel Machine::kernel(const char *file, const char *name, const std::string &options) const {
+cl_kernel Machine::kernel(const char *file, const char *name, const std::string &defines) const {
     static std::map<std::string, cl_kernel> built;
-    cl_kernel &kernel = built[name + options];
+    cl_kernel &kernel = built[name + defines];
     if (kernel) return kernel;
     std::ifstream in(std::filesystem::read_symlink("/proc/self/exe").replace_filename(file));
     check(!in, file);
-    std::string source(std::istreambuf_iterator<char>(in), {});
+    const std::string source = defines + std::string(std::istreambuf_iterator<char>(in), {});
     const char *text = source.c_str();
     cl_int status;
     cl_program program = clCreateProgramWithSource(halfcl_context(handle), 1, &text, nullptr, &status);
     check(status, "clCreateProgramWithSource");
-    check(clBuildProgram(program, 1, &device, ("-w " + options).c_str(), nullptr, nullptr), options.c_str());
+    check(clBuildProgram(program, 1, &device, "-w", nullptr, nullptr), ("Building " + defines + file).c_str());
     kernel = clCreateKernel(program, name, &status);
     check(status, "clCreateKernel");
     return kernel;
 }
 
-Work Machine::launch(cl_kernel kernel, size_t items, size_t group, std::vector<cl_mem> buffers,
+Work Machine::launch(cl_kernel kernel, Grid items, size_t group, std::vector<cl_mem> buffers,
                      std::vector<cl_long> numbers) const {
     return [=, this] {
         cl_uint index = 0;
         for (cl_mem buffer : buffers) check(clSetKernelArg(kernel, index++, sizeof buffer, &buffer), "clSetKernelArg");
         for (cl_long number : numbers) check(clSetKernelArg(kernel, index++, sizeof number, &number), "clSetKernelArg");
-        check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, group ? &group : nullptr, 0, nullptr, nullptr),
+        const Grid groups = {group, 1, 1};
+        check(clEnqueueNDRangeKernel(queue, kernel, 3, nullptr, items.data(), groups.data(), 0, nullptr, nullptr),
               "clEnqueueNDRangeKernel");
     };
 }

@@ -1,106 +1,135 @@
 // Times halfcl through its C ABI, beside its limit and its peers, and prints a Markdown table.
 //
-//     bench [PATTERN]              the fixed shapes
-//     bench tuned [PATTERN]        the same, with CLBlast's axpy tuned
-//     bench alone [PATTERN]        the same, without CLBlast and OpenBLAS, which take most of the time
-//     bench sweep SEED [PATTERN]   seeded random shapes, worst gap first, also with CLBlast tuned
-//     bench targets [FLOAT HALF]   the targets for a GPU, given the GFLOP/s of cuBLAS's two GEMMs
+//     bench [alone] [PATTERN]                the fixed shapes; `alone` leaves out the peers, which take most of the
+//     time bench [alone] sweep [SEED] [PATTERN]   random shapes, from a fresh seed unless one is given, worst gap first
+//     bench compile [PATTERN]                fills the caches of compiled kernels for the fixed shapes
+//     bench targets [FLOAT HALF]             the targets for a GPU, given the GFLOP/s of cuBLAS's two GEMMs
 //
 // PATTERN is a regular expression that the start of "routine shape" has to match.
 
 #include <algorithm>
 #include <cstdio>
+#include <optional>
 #include <regex>
 
 #include "bench.hpp"
 
 namespace {
 
+struct Options {
+    bool alone, compile;
+    std::optional<unsigned> seed;
+    std::regex pattern;
+};
+
+Options parse(std::vector<std::string> words) {
+    const auto take = [&](const char *pattern) -> std::optional<std::string> {
+        if (words.empty() || !std::regex_match(words[0], std::regex(pattern))) return {};
+        const std::string word = words[0];
+        words.erase(words.begin());
+        return word;
+    };
+    Options options{take("alone").has_value(), take("compile").has_value(), {}, {}};
+    if (take("sweep")) {
+        const auto seed = take("[0-9]{1,9}");
+        options.seed = seed ? std::stoul(*seed) : std::random_device()() % 1000000;
+    }
+    try {
+        options.pattern = take(".*").value_or("");
+        if (words.empty()) return options;
+    } catch (const std::regex_error &error) {
+        std::fprintf(stderr, "PATTERN is no regular expression: %s\n", error.what());
+    }
+    std::fputs("Usage: bench [alone | compile] [sweep [SEED]] [PATTERN], or bench targets [FLOAT HALF]\n", stderr);
+    std::exit(2);
+}
+
 std::string ratio(double theirs, double ours) { return theirs > 0 ? format("%.2fx", theirs / ours) : ""; }
 
 std::string row(const std::string &name, const Case &c, const Timing &t) {
-    const double bytes = c.bytes();
-    const bool computes = c.flops > 8 * bytes;
-    return format("| %-20s | %-40s | %10.1f | %7.1f %-7s | %4.0f%% | %8s | %6s | %s %s |", name.c_str(),
-                  c.shape.c_str(), t.ours * 1e6, (computes ? c.flops : bytes) / t.ours * 1e-9,
-                  computes ? "GFLOP/s" : "GB/s", 100 * t.limit / t.ours, ratio(t.clblast, t.ours).c_str(),
-                  ratio(t.stand_in, t.ours).c_str(), ratio(t.peer, t.ours).c_str(), c.peer_name.c_str());
-}
-
-// Above 1 when a case is neither at twice CLBlast nor at 85% of its limit, or is slower than CLBlast.
-double gap(const Timing &t) {
-    const double to_limit = 0.85 * t.ours / t.limit;
-    return t.clblast > 0 ? std::max(std::min(to_limit, 2 * t.ours / t.clblast), t.ours / t.clblast) : to_limit;
-}
-
-// What CLBlast's own tuner chooses for axpy on Intel's CPU runtime.
-void tune_clblast(const Machine &d) {
-    const char *names[] = {"VW", "WGS", "WPT"};
-    const size_t values[] = {4, 1024, 4};
-    check(SYMBOL(d.clblast, CLBlastOverrideParameters)(d.device, "Xaxpy", CLBlastPrecisionHalf, 3, names, values),
-          "CLBlastOverrideParameters");
+    constexpr double NOISE = 1.05;
+    const auto beats_us = [&](double time) { return time > 0 && NOISE * time < t.ours; };
+    const bool computes = c.flops > 5 * c.bytes();
+    return format("| %-20s | %-40s | %-6s | %9.1f | %6.1f %-7s | %3.0f%% | %7s | %7s | %5s | %s %s | %s%s|",
+                  name.c_str(), c.shape.c_str(), c.is_from_memory() ? "memory" : "cache", t.ours * 1e6,
+                  (computes ? c.flops : c.bytes()) / t.ours * 1e-9, computes ? "GFLOP/s" : "GB/s",
+                  100 * t.limit / t.ours, ratio(t.clblast, t.ours).c_str(), ratio(t.plain, t.ours).c_str(),
+                  ratio(t.stand_in, t.ours).c_str(), ratio(t.other, t.ours).c_str(),
+                  t.other > 0 ? c.other_name.c_str() : "", beats_us(t.clblast) ? "CLBlast " : "",
+                  beats_us(t.plain) ? "plain " : "");
 }
 
 void print_device(const Machine &d) {
-    std::printf("halfcl %s on %s (%s, driver %s)\n\n", halfcl_version(), d.describe(CL_DEVICE_NAME).c_str(),
-                d.describe(CL_DEVICE_VERSION).c_str(), d.describe(CL_DRIVER_VERSION).c_str());
+    cl_platform_id platform;
+    char name[256];
+    check(clGetDeviceInfo(d.device, CL_DEVICE_PLATFORM, sizeof platform, &platform, nullptr), "clGetDeviceInfo");
+    check(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, nullptr), "clGetPlatformInfo");
+    std::printf("halfcl %s on %s; %s; driver %s\n\n", halfcl_version(), d.describe(CL_DEVICE_NAME).c_str(), name,
+                d.describe(CL_DRIVER_VERSION).c_str());
 }
 
-void print_heading(Machine &d) {
-    const size_t bytes = size_t{1} << 27;
-    const double copy = median_seconds(d, [&] {
-        check(clEnqueueCopyBuffer(d.queue, d.x, d.y, 0, 0, bytes, 0, nullptr, nullptr), "clEnqueueCopyBuffer");
-    });
-    std::printf("Empty launch %.1f us, clEnqueueCopyBuffer %.1f GB/s, multiply-add peak %.0f GFLOP/s.\n",
-                median_seconds(d, empty_launch(d)) * 1e6, 2e-9 * bytes / copy, peak_flops(d) * 1e-9);
+void print_heading(Machine &d, const Options &options) {
+    std::printf("Empty launch %.1f us, multiply-add peak %.0f GFLOP/s.\n", median_seconds(d, empty_launch(d)) * 1e6,
+                peak(d).flops / median_seconds(d, peak(d).work) * 1e-9);
     if (d.openblas) std::printf("%s\n", reinterpret_cast<char *(*)()>(dlsym(d.openblas, "openblas_get_config"))());
-    if (!d.clblast) std::puts("CLBlast is not loaded.");
-    else if (!d.has_fp16) std::puts("CLBlast refuses half precision on this device.");
+    if (!d.clblast && !options.alone) std::puts("CLBlast is missing, or refuses half precision on this device.");
+    if (options.seed) std::printf("Seed %u.\n", *options.seed);
     std::puts(
-        "\n| Routine | Shape | Time, us | Rate | Of limit | Beside CLBlast | Stand-in's time | Beside another peer |\n"
-        "|---|---|--:|--:|--:|--:|--:|---|");
+        "\nA ratio is the other's time over halfcl's.\n\n"
+        "| Routine | Shape | Data in | Time, us | Rate | Of limit | CLBlast | Plain | Stand-in | Other | Slower than "
+        "|\n"
+        "|---|---|---|--:|--:|--:|--:|--:|--:|---|---|");
+}
+
+// Calls `use` with the name and the case of each row that the options choose.
+void for_each_case(Machine &d, const Options &options, const std::function<void(const std::string &, Case)> &use) {
+    for (const auto &family :
+         {vector_routines(), matrix_routines(), tensor_routines(), layer_routines(), host_routines()})
+        for (const Routine &routine : family)
+            for (const Shape &shape : options.seed ? random_shapes(routine, *options.seed) : fixed_shapes(routine)) {
+                Case c = routine.make(d, shape);
+                c.evicted = shape.evicted;
+                // CLBlast walks the whole square of a band.
+                c.is_too_long_for_clblast = routine.kind == Kind::Band ? shape.n > 6000 : c.flops > 2.5e9;
+                const std::string title = routine.name + " " + c.shape;
+                if (std::regex_search(title, options.pattern, std::regex_constants::match_continuous))
+                    use(routine.name, c);
+            }
 }
 
 }  // namespace
 
 int main(int argc, char **argv) {
-    const bool sweep = argc > 2 && std::string(argv[1]) == "sweep";
-    const bool tuned = argc > 1 && std::string(argv[1]) == "tuned";
-    const bool alone = argc > 1 && std::string(argv[1]) == "alone";
-    const int pattern_at = sweep ? 3 : tuned || alone ? 2 : 1;
-    const std::regex pattern(argc > pattern_at ? argv[pattern_at] : "");
-    std::mt19937 random(sweep ? std::stoul(argv[2]) : 0);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
-
-    Machine d;
-    if (alone) d.clblast = d.stand_in = d.openblas = nullptr;
-    print_device(d);
-    if (argc > 1 && std::string(argv[1]) == "targets")
-        return print_targets(d, argc > 2 ? std::atof(argv[2]) : 0, argc > 3 ? std::atof(argv[3]) : 0), 0;
-    if (d.clblast && (sweep || tuned) && d.is_cpu) tune_clblast(d);
-    print_heading(d);
-    std::vector<Routine> routines = vector_routines();
-    for (const Routine &routine : matrix_routines()) routines.push_back(routine);
-    for (const Routine &routine : tensor_routines()) routines.push_back(routine);
-
-    std::vector<std::pair<double, std::string>> by_gap;
-    for (const Routine &routine : routines) {
-        std::vector<Shape> shapes;
-        // The element-wise operations share their loops, so one random shape each is enough.
-        for (int scale = 0; scale < (routine.kind == Kind::Elementwise ? 1 : 3); scale++)
-            shapes.push_back(random_shape(routine, routine.kind == Kind::Elementwise ? random() % 3 : scale, random));
-        for (const Shape &shape : sweep ? shapes : fixed_shapes(routine)) {
-            const Case c = routine.make(d, shape);
-            const std::string title = routine.name + " " + c.shape;
-            if (!std::regex_search(title, pattern, std::regex_constants::match_continuous)) continue;
-            const Timing timing = measure(d, c);
-            if (sweep) by_gap.emplace_back(gap(timing), row(routine.name, c, timing));
-            else std::puts(row(routine.name, c, timing).c_str());
-        }
+    if (argc > 1 && std::string(argv[1]) == "targets") {
+        Machine d;
+        print_device(d);
+        print_targets(d, argc > 2 ? std::atof(argv[2]) : 0, argc > 3 ? std::atof(argv[3]) : 0);
+        return 0;
     }
-    for (const auto &[name, c] : layer_cases(d))
-        if (!sweep && std::regex_search(name + " " + c.shape, pattern, std::regex_constants::match_continuous))
-            std::puts(row(name, c, measure(d, c)).c_str());
-    std::sort(by_gap.rbegin(), by_gap.rend());
-    for (const auto &line : by_gap) std::puts(line.second.c_str());
+
+    const Options options = parse({argv + 1, argv + argc});
+    Machine d;
+    print_device(d);
+    if (options.compile) {
+        for_each_case(d, options, [&](const std::string &name, const Case &c) {
+            if (c.prepare) c.prepare();
+            check(c.ours(), name.c_str());
+            memory_limits(d, c);
+        });
+        return clFinish(d.queue) != CL_SUCCESS;
+    }
+
+    if (!options.alone) d.load_peers();
+    print_heading(d, options);
+    std::vector<std::pair<double, std::string>> by_share;
+    for_each_case(d, options, [&](const std::string &name, const Case &c) {
+        const Timing timing = measure(d, c, !options.alone);
+        const std::string line = row(name, c, timing);
+        // A sweep shows its progress apart from its table.
+        std::fprintf(options.seed ? stderr : stdout, "%s\n", line.c_str());
+        if (options.seed) by_share.emplace_back(timing.limit / timing.ours, line);
+    });
+    std::sort(by_share.begin(), by_share.end());
+    for (const auto &line : by_share) std::puts(line.second.c_str());
 }

@@ -43,9 +43,8 @@ void print_row(Machine &d, const std::string &name, const Shape &shape, double r
 void print_targets(Machine &d, double float_gflops, double half_gflops) {
     // Far more than any GPU's cache holds.
     const size_t n = size_t{1} << 27;
-    d.refill(n);
     const Work copy = [&] {
-        check(clEnqueueCopyBuffer(d.queue, d.spare[0], d.spare[1], 0, 0, 2 * n, 0, nullptr, nullptr), "a copy");
+        check(clEnqueueCopyBuffer(d.queue, d.spare, d.z, 0, 0, 2 * n, 0, nullptr, nullptr), "a copy");
     };
     const double bandwidth = 4e-9 * n / seconds_each(d, copy);
     std::printf("A device copy reads and writes %.1f GB/s.\n\n", bandwidth);

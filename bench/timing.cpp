@@ -2,18 +2,21 @@
 
 #include <algorithm>
 #include <chrono>
-#include <map>
 #include <thread>
 
 #include "bench.hpp"
 
 namespace {
 
-constexpr size_t REFERENCE_SIDE = 1024;
+constexpr int ROUNDS = 9;
+constexpr double PEER_BUDGET = 0.05;
+// Beyond this, one call of a plain kernel takes seconds.
+constexpr double MAX_PLAIN_FLOPS = 7e8;
 
-double seconds(const Work &work) {
+double seconds(Machine &d, const Work &work) {
     const auto start = std::chrono::steady_clock::now();
     work();
+    check(clFinish(d.queue), "clFinish");
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
@@ -22,26 +25,40 @@ double median(std::vector<double> values) {
     return values.empty() ? 0 : values[values.size() / 2];
 }
 
-// The median time of each work that is not null. With `pause`, each turn starts when the workers of the one before,
-// which spin for a while, have gone to sleep.
-std::vector<double> in_turn(Machine &d, const std::vector<Work> &works, int rounds, bool pause = false) {
-    std::vector<std::vector<double>> times(works.size());
-    std::vector<double> spent(works.size());
+// OpenBLAS's workers and the runtime's each spin for a while after a call, so they cannot take turns.
+double on_the_host(Machine &d, const Work &work) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    // Woken workers take a while to spread over the cores.
+    for (double warm = 0; warm < 0.05;) warm += seconds(d, work);
+    const double time = median_seconds(d, work);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    return time;
+}
+
+// Gives the next case fresh values wherever this one may have changed them, the gaps of a triangle included.
+void restore(Machine &d, const Case &c) {
+    const cl_mem buffers[] = {d.x, d.y, d.z};
+    for (int i = 0; i < 3; i++) {
+        const bool has_changed = c.traffic[i].role != Array::Read || c.prepare;
+        if (has_changed) d.refill(buffers[i], 2 * size_t(c.traffic[i].halves) + 4096);
+    }
+}
+
+}  // namespace
+
+std::vector<double> in_turn(Machine &d, const std::vector<Contender> &contenders, int rounds, bool from_memory) {
+    std::vector<std::vector<double>> times(contenders.size());
+    std::vector<double> spent(contenders.size());
     for (int round = 0; round < rounds; round++)
-        for (size_t i = 0; i < works.size(); i++) {
-            // Slow work gets fewer turns.
-            if (!works[i] || spent[i] > (round < 7 ? 0.8 : 0.15)) continue;
-            const Work finished = [&] { works[i](), check(clFinish(d.queue), "clFinish"); };
-            if (pause) std::this_thread::sleep_for(std::chrono::milliseconds(50));
-            // Woken workers take a while to spread over the cores.
-            for (double warm = 0; pause && round > 0 && warm < 0.04 && times[i].back() < 0.04;)
-                warm += seconds(finished);
-            // The first call compiles; later first calls bring the work's own data back into the cache.
-            double turn = round == 0 || times[i].back() < 0.02 ? seconds(finished) : 0;
-            // Past twenty seconds, compiling is too small a part to be worth a second call.
-            if (turn > 20) times[i].push_back(turn);
-            else turn = 0;
-            for (int call = 0; call < 40 && turn < 0.004; call++) turn += times[i].emplace_back(seconds(finished));
+        for (size_t i = 0; i < contenders.size(); i++) {
+            const auto &[work, budget] = contenders[i];
+            if (!work || spent[i] > budget) continue;
+            // The first call compiles. Later ones bring a short work's own data back into the cache.
+            if (round == 0 || (!from_memory && times[i].back() < 0.005)) seconds(d, work);
+            if (from_memory) evict_operands(d);
+            const int calls = from_memory ? 1 : 30;
+            double turn = 0;
+            for (int call = 0; call < calls && turn < 0.001; call++) turn += times[i].emplace_back(seconds(d, work));
             spent[i] += turn;
         }
     std::vector<double> medians;
@@ -49,70 +66,29 @@ std::vector<double> in_turn(Machine &d, const std::vector<Work> &works, int roun
     return medians;
 }
 
-// The fastest way found to move this traffic.
-Work memory_limit(Machine &d, std::string roles, double elements) {
-    if (elements <= 4096) return empty_launch(d);
-    static std::map<std::pair<std::string, double>, Work> fastest;
-    Work &found = fastest[{roles, elements}];
-    if (found) return found;
-    roles.resize(3, '-');
-    const cl_long lines = static_cast<cl_long>(elements) / (d.is_cpu ? 32 : 8);
-    const bool only_reads = roles.find_first_of("WU") == roles.npos;
-    const std::vector<cl_mem> buffers = only_reads ? std::vector{d.x, d.y, d.z} : std::vector(d.spare, d.spare + 3);
-    std::vector<Work> variants;
-    for (int streams : {1, 2, 4})
-        for (int prefetch = 0; prefetch <= d.is_cpu; prefetch++)
-            for (int around = 0; around <= (d.is_cpu && roles.find('W') != roles.npos); around++) {
-                auto role = [&](int i) { return static_cast<int>(std::string("-RWU").find(roles[i])); };
-                cl_kernel kernel = d.kernel("limit.cl", "limit",
-                                            format("-DCPU=%d -DSTREAMS=%d -DPREFETCH=%d "
-                                                   "-DAROUND_CACHE=%d -DX=%d -DY=%d -DZ=%d",
-                                                   d.is_cpu, streams, prefetch, around, role(0), role(1), role(2)));
-                // Written streams collapse when they are a power of two apart.
-                const cl_long run = d.is_cpu ? std::clamp<cl_long>(lines / 64, 256, 8192) / streams + 10 : 256;
-                const size_t groups = (lines + streams * run - 1) / (streams * run), group = d.is_cpu ? 1 : 256;
-                variants.push_back(d.launch(kernel, groups * group, group, buffers, {lines, run}));
-            }
-    const std::vector<double> times = in_turn(d, variants, 2);
-    return found = variants[std::min_element(times.begin(), times.end()) - times.begin()];
-}
+double median_seconds(Machine &d, const Work &work) { return in_turn(d, {{work}}, ROUNDS, false)[0]; }
 
-}  // namespace
-
-Work empty_launch(Machine &d) { return d.launch(d.kernel("peers.cl", "empty", ""), 1, 1, {d.x}); }
-
-double median_seconds(Machine &d, const Work &work) { return in_turn(d, {work}, 9)[0]; }
-
-double peak_flops(Machine &d) {
-    const size_t items = d.is_cpu ? 512 : 1 << 20, steps = d.is_cpu ? 50000 : 1000;
-    double best = 0;
-    for (int width : {8, 16}) {
-        cl_kernel kernel = d.kernel("peers.cl", "peak", format("-DCHAINS=12 -DVECTOR=float%d", width));
-        const double time = median_seconds(d, d.launch(kernel, items, d.is_cpu ? 1 : 64, {d.x}, {cl_long(steps)}));
-        best = std::max(best, 2.0 * 12 * width * items * steps / time);
-    }
-    return best;
-}
-
-Timing measure(Machine &d, const Case &c) {
+Timing measure(Machine &d, Case c, bool with_peers) {
     const auto through = [&](void *library) -> Work {
         if (!library || !c.theirs) return nullptr;
         return [&c, library] { check(c.theirs(library), "CLBlast's routine"); };
     };
-    const size_t side = REFERENCE_SIDE;
-    const auto reference = OURS(gemm, HALFCL_ROW_MAJOR, HALFCL_NO_TRANS, HALFCL_NO_TRANS, side, side, side, 1.0f, d.x,
-                                0, side, d.y, 0, side, 0.0f, d.z, Machine::BUFFER_HALVES - side * side, side);
-    const bool computes = c.flops > 4 * c.elements * c.roles.size();
-    const Work ours = [&] { check(c.ours(), "halfcl's routine"); };
-    const Work limit = memory_limit(d, c.roles, c.elements);
-    const std::vector<Work> works = {ours,
-                                     computes ? Work([&] { check(reference(), "gemm"); }) : nullptr,
-                                     through(d.has_fp16 ? d.clblast : nullptr),
-                                     through(d.stand_in),
-                                     c.peer,
-                                     limit};
-    d.refill(static_cast<size_t>(c.elements) * 8 + side * side);
+    if (!with_peers) c.plain = c.other = nullptr;
+    const bool is_on_host = c.other && c.other_name == "OpenBLAS";
+    const auto [limit, other_limit] = memory_limits(d, c);
     if (c.prepare) c.prepare();
-    const std::vector<double> t = in_turn(d, works, c.peer_name == "OpenBLAS" ? 9 : 21, c.peer_name == "OpenBLAS");
-    return {t[0], std::max(t[5], t[1] * c.flops / (2.0 * side * side * side)), t[2], t[3], t[4]};
+    const std::vector<double> t = in_turn(d,
+                                          {{[&] { check(c.ours(), "halfcl's routine"); }},
+                                           {limit},
+                                           {other_limit},
+                                           {c.flops > c.bytes() ? peak(d).work : nullptr},
+                                           {c.is_too_long_for_clblast ? nullptr : through(d.clblast), PEER_BUDGET},
+                                           {c.flops < MAX_PLAIN_FLOPS ? c.plain : nullptr, PEER_BUDGET},
+                                           {through(d.stand_in), 3 * PEER_BUDGET},
+                                           {is_on_host ? nullptr : c.other, 3 * PEER_BUDGET}},
+                                          ROUNDS, c.is_from_memory());
+    const double moving = std::min(t[1], t[2]), computing = t[3] * c.flops / peak(d).flops;
+    const double other = is_on_host ? on_the_host(d, c.other) : t[7];
+    restore(d, c);
+    return {t[0], std::max(moving, computing), t[4], t[5], t[6], other};
 }
