@@ -18,7 +18,7 @@ BARS = {
 }
 OURS, THEIRS = "#2f6fb0", "#b4b4b4"
 # In pixels. FULL is the length of 100%.
-WIDTH, LEFT, TOP, ROW, FULL = 780, 150, 84, 36, 460
+WIDTH, LEFT, TOP, ROW, FULL = 790, 160, 84, 36, 460
 
 
 def text(x: float, y: float, words: str, attributes: str = "") -> str:

@@ -9,10 +9,11 @@
 namespace {
 
 // The best that the tuners of CLBlast 1.5.3 found for half precision on Intel's CPU runtime, on an AMD Zen 3. The
-// larger searches were cut short. The direct product was five times slower than the other, so only tiny ones take it.
+// larger searches were cut short, and that for convgemm found nothing better than its defaults. The direct product was
+// five times slower than the other, so only tiny ones take it.
 const char *const TUNINGS[] = {
     "Xaxpy VW=4 WGS=1024 WPT=4",
-    "Xdot WGS1=512 WGS2=32",
+    "Xdot WGS1=256 WGS2=32",
     "Xgemv WGS1=256 WPT1=1",
     "XgemvFast VW2=2 WGS2=256 WPT2=2",
     "XgemvFastRot VW3=8 WGS3=16 WPT3=8",
@@ -22,7 +23,6 @@ const char *const TUNINGS[] = {
     "VWN=2",
     "XgemmDirect KWID=2 MDIMAD=16 MDIMCD=8 NDIMBD=8 NDIMCD=16 PADA=0 PADB=0 VWMD=1 VWND=1 WGD=16",
     "GemmRoutine XGEMM_MIN_INDIRECT_SIZE=96",
-    "Xconvgemm KWID=1 MDIMAD=8 MDIMCD=8 NDIMBD=16 NDIMCD=8 PADA=0 PADB=0 VWMD=1 VWND=1 WGD=16",
 };
 
 }  // namespace

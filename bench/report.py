@@ -41,7 +41,7 @@ FAMILIES = {
     + ["tensor max pool .* 3x3 stride 2", "tensor mean pool .* 2x2 stride 2"],
 }
 SMALL = ["(axpy|amax|dot) n=1000", "gemv 200x200", "gemm 64x64x64", "gemm_strided_batched 50 of 8x8x8"]
-WORST = 10
+WORST, FURTHEST_BEHIND = 10, 5
 # The rows that the page takes from the tables of conversion.rs and python.py.
 HOST = r"\| (100|4099|67108867) \|"
 PYTHON = r"`(axpy|dot|add|softmax|matmul)\(.* \| 256 \| 1 \||\| 2\^22 \|"
@@ -68,7 +68,8 @@ def across(runs: list[Run], patterns: list[str]) -> list[tuple[Row, ...]]:
 
 
 def family(runs: list[Run], patterns: list[str]) -> str:
-    headings = ["Routine", "Shape", "Data in", f"Rate, {short_name(runs[0])}", *map(short_name, runs)]
+    first, *others = map(short_name, runs)
+    headings = ["Routine", "Shape", "Data in", f"Rate on {first}", f"Of the limit: {first}", *others]
     lines = [
         [rows[0].routine, rows[0].shape, rows[0].data_in, rows[0].rate, *(f"{row.share}%" for row in rows)]
         for rows in across(runs, patterns)
@@ -99,15 +100,18 @@ def peers(run: Run) -> str:
 def weak_spots(sweep: Run) -> str:
     rows = sweep.rows
     behind = [row for row in rows if row.slower_than]
-    worst = rows[:WORST] + [row for row in behind if row not in rows[:WORST]]
+    behind.sort(key=lambda row: min(ratio for ratio in (row.clblast, row.plain) if ratio))
+    worst = rows[:WORST] + [row for row in behind[:FURTHEST_BEHIND] if row not in rows[:WORST]]
+    beaten_by = {peer: sum(peer in row.slower_than for row in rows) for peer in ("CLBlast", "plain")}
     lines = [
         [row.routine, row.shape, row.data_in, f"{row.share}%", times(row.clblast), times(row.plain)] for row in worst
     ]
     seed, median = sweep.fact(r"Seed (\d+)"), statistics.median(row.share for row in rows)
     return (
         f"The median of the {len(rows)} cases of `bench sweep {seed}`, on {sweep.runtime},\n"
-        f"is {median:.0f}% of the limit. These are the worst {WORST}, "
-        f"and the {len(behind)} that a peer beats by more than 5%.\n\n"
+        f"is {median:.0f}% of the limit. CLBlast is over 5% faster in {beaten_by['CLBlast']} of them, "
+        f"and a plain kernel in {beaten_by['plain']}.\n"
+        f"Below are the {WORST} furthest from the limit, and up to {FURTHEST_BEHIND} furthest behind a peer.\n\n"
         + table(["Routine", "Shape", "Data in", "Of the limit", "Beside CLBlast", "Beside a plain kernel"], lines, 3)
     )
 
@@ -121,7 +125,7 @@ def start_up(results: Results) -> str:
     named = [(Run(results.text(name)), results.text(f"start-{name}")) for name in RUNTIMES if results.text(name)]
     lines = [[run.runtime, *milliseconds.split()] for run, milliseconds in named if milliseconds]
     if clblast := results.text("start-clblast"):
-        lines.append(["CLBlast's first axpy, on Intel's", clblast, clblast])
+        lines.append(["CLBlast's first axpy, on Intel's", "", clblast])
     return table(["Runtime", "With empty caches", "In a second process"], lines, words=1) if lines else NOT_MEASURED
 
 
