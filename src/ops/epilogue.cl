@@ -3,11 +3,12 @@
 // The origin of one member's output, or of its partial sums for one slice.
 #define OUTPUT_ORIGIN(out, members, member, slice)                                                             \
     (out.shape.origin + strided_offset(member, out.shape.stride, out.period, out.jump) + (slice) * out.slice_stride + \
-     (out.is_listed ? offset_of(members, member, 2) : 0))
+     (out.is_listed ? LISTED_MEMBER(members, member).offsets[2] : 0))
 
 // alpha and beta. The host's alpha of 0 says that there are no terms, whatever the list has.
 #define OUTPUT_SCALARS(out, members, member)                                                                   \
-    (out.is_listed ? (float2)(is_zero(out.alpha) ? 0.0f : members[member].alpha, members[member].beta)         \
+    (out.is_listed ? (float2)(is_zero(out.alpha) ? 0.0f : LISTED_MEMBER(members, member).alpha,                \
+                              LISTED_MEMBER(members, member).beta)                                             \
                    : (float2)(out.alpha, out.beta))
 
 INLINE floats with_old(floats sum, float alpha, float beta, floats old) {

@@ -31,7 +31,7 @@ KERNEL map(
 #if LISTED
     long member = chunk;
     chunk = take_digit(&member, args.chunks);
-    at += (long3)(offset_of(members, member, 0), offset_of(members, member, 1), offset_of(members, member, 2));
+    at += (long3)(members[member].offsets[0], members[member].offsets[1], members[member].offsets[2]);
     alpha = members[member].alpha;
     if (is_zero(alpha)) return;
 #endif

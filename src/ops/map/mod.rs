@@ -7,7 +7,7 @@ mod permute;
 pub mod tensor;
 
 use super::access::Access;
-use super::batch::{BATCH_CL, Batch, Member};
+use super::batch::{Batch, Member};
 use super::teams::cpu_share;
 use crate::convert::Rounding;
 use crate::device::{Call, ELEMENT_WORK, Grid, Profile, Source, cl_file};
@@ -20,7 +20,6 @@ static SOURCE: Source = Source {
     kernel: "map",
     declarations: &[Access::declare, Member::declare, MapArgs::declare],
     files: &[
-        BATCH_CL,
         cl_file!("ops/map/operands.cl"),
         cl_file!("ops/map/blas.cl"),
         cl_file!("ops/map/cast.cl"),

@@ -20,12 +20,13 @@ INLINE long4 task_at(long number, long across, long down, long slices, long firs
 #define K_OF(args, members, task, columns)                                                                     \
     piece(task.z, args.slice,                                                                                  \
           range(max(columns.lo - args.reach[0], 0L) & -args.granule,                                           \
-                members && is_zero(members[task.w].alpha) ? 0 : min(columns.hi + args.reach[1], args.k)))
+                args.is_listed && is_zero(LISTED_MEMBER(members, task.w).alpha)                                \
+                    ? 0 : min(columns.hi + args.reach[1], args.k)))
 
 #define BUFFER_OF(factor) (factor.in_second ? second : first)
 #define ORIGIN_OF(factor, members, member)                                                                     \
     (factor.shape.origin + strided_offset(member, factor.shape.stride, factor.period, factor.jump) +           \
-     offset_of(members, member, factor.listed_as))
+     (args.is_listed ? LISTED_MEMBER(members, member).offsets[factor.listed_as] : 0))
 // A factor stores k from outer - .lo to outer + .hi.
 #define REACH_OF(factor)                                                                                       \
     (factor.along_k ? (long2)(factor.shape.below, factor.shape.above) : (long2)(factor.shape.above, factor.shape.below))

@@ -39,6 +39,8 @@ kernel_struct! {
         tile: [i64; 2],
         tiles: [i64; 2],
         k: i64,
+        /// Whether the batch comes with a list of its members.
+        is_listed: i64,
         /// Slices cover only the k that is this near to a tile's columns.
         reach: [i64; 2],
         slice: i64,
@@ -105,6 +107,7 @@ impl Plan {
             tile,
             tiles,
             k: product.k(),
+            is_listed: product.batch.is_listed().into(),
             reach: terms.reach(),
             slice,
             slices,

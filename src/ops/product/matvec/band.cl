@@ -36,7 +36,7 @@ KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     long4 task = TASK_AT(args, GROUP_NUMBER(args));
     Range all_outputs = COLUMNS_OF(args, task);
     long row = ROWS_OF(args, task).lo;
-    Matrix vectors = VECTORS_OF(args, task), m = matrix_of(args.b[0], F16, second, members, task.w);
+    Matrix vectors = VECTORS_OF(args, task), m = MATRIX_OF(args.b[0], F16, task);
     bool has_terms = !is_empty(K_OF(args, members, task, all_outputs)), is_symmetric = args.terms == 2;
     bool is_along = has_terms && (is_symmetric || args.b[0].along_k), is_across = has_terms && (is_symmetric || !args.b[0].along_k);
     int below = m.is.below, above = m.is.above;

@@ -143,7 +143,7 @@ KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     Job job;
     Range rows = ROWS_OF(args, task), outputs = job.outputs = COLUMNS_OF(args, task), k = K_OF(args, members, task, outputs);
     Matrix vectors = VECTORS_OF(args, task);
-    job.matrix = matrix_of(args.b[0], B_TYPE, second, members, task.w);
+    job.matrix = MATRIX_OF(args.b[0], B_TYPE, task);
 
     // Odd numbers of cache lines keep the rows out of each other's sets.
     int count = rows.hi - rows.lo, depth = min((long)(X_FLOATS / count - 2 * W), k.hi - k.lo + W - 1) & -W;

@@ -44,9 +44,11 @@ INLINE float4 totals_of_four(Dot dots[4]) {
 // The task's vectors, and the matrix of a term. The core knows its type, and that its lines are contiguous.
 #define VECTORS_OF(args, task) matrix_at(first, args.a[0].shape, ORIGIN_OF(args.a[0], members, task.w))
 
-INLINE Matrix matrix_of(Factor b, int type, global const uchar *buffer, global const Member *members, long member) {
-    b.shape.ty = type, b.shape.inc = 1;
-    return matrix_at(buffer, b.shape, ORIGIN_OF(b, members, member));
+#define MATRIX_OF(b, type, task) contiguous_matrix(second, b.shape, type, ORIGIN_OF(b, members, task.w))
+
+INLINE Matrix contiguous_matrix(global const uchar *buffer, Shape shape, int type, long origin) {
+    shape.ty = type, shape.inc = 1;
+    return matrix_at(buffer, shape, origin);
 }
 
 // Finishes the `outputs` of C's row r from `sums`, whose first is for the first output.

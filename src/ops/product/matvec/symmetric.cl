@@ -48,7 +48,7 @@ KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     long row = ROWS_OF(args, task).lo;
     Matrix vectors = VECTORS_OF(args, task);
     // The second term is the triangle without its diagonal.
-    Matrix m = matrix_of(args.b[1], F16, second, members, task.w);
+    Matrix m = MATRIX_OF(args.b[1], F16, task);
 
     Range held = range(max(outputs.lo - 2 * args.reach[0] - W, 0L) & -W, min(outputs.hi + 2 * args.reach[1], m.is.width));
     float *xs = (float *)x_space - held.lo, *sums = (float *)sum_space - held.lo;

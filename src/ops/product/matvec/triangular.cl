@@ -129,7 +129,7 @@ KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
 
     floats sums[RUN][VECTORS];
     int count = (job.outputs.hi - job.outputs.lo + W - 1) / W;
-    job.matrix = matrix_of(args.b[0], F16, second, members, task.w);
+    job.matrix = MATRIX_OF(args.b[0], F16, task);
     for (int j = 0; j < count; j++) {
         EACH_VECTOR sums[j][v] = 0.0f;
         if (ALONG) along(sums[j], job, job.outputs.lo + j * W);
