@@ -94,7 +94,7 @@ INLINE bool has_margins(long at, Range readable) {
 #define NEXT_OR_LAST(j, name) (v.name = *p, p += j + 1 < count ? inc : 0)
 #define LOWER_LANES(f) f(0, s0), f(1, s1), f(2, s2), f(3, s3)
 #define UPPER_LANES(f) f(4, s4), f(5, s5), f(6, s6), f(7, s7)
-#define PICKED(j, name) ((j >= live.lo) & (j < live.hi) ? buffer[at + j] : none)
+#define PICKED(j, name) ((j >= live.lo) & (j < live.hi) ? p[j] : none)
 #define STORED_LANE(j, name) (j < count ? (void)(*p = v.name, p += inc) : (void)0)
 
 #define DEFINE_ACCESS(T)                                                                                       \
@@ -117,10 +117,13 @@ INLINE bool has_margins(long at, Range readable) {
         if (is_word(at, sizeof(T), inc, count)) store_aligned_##T(v, p);                                       \
         else EACH_LANE(STORED_LANE);                                                                           \
     }                                                                                                          \
-    INLINE VECTOR(T) load_live_##T(global const T *buffer, long at, int2 live, Range readable) {               \
+    INLINE VECTOR(T) load_picked_##T(global const T *p, int2 live) {                                           \
         const T none = 0;                                                                                      \
+        return (VECTOR(T))(EACH_LANE(PICKED));                                                                 \
+    }                                                                                                          \
+    INLINE VECTOR(T) load_live_##T(global const T *buffer, long at, int2 live, Range readable) {               \
         bool is_whole = (live.hi - live.lo == W) & (is_aligned(at, sizeof(T)) | has_margins(at, readable));    \
-        return is_whole ? load_unaligned_##T(buffer, at) : (VECTOR(T))(EACH_LANE(PICKED));                     \
+        return is_whole ? load_unaligned_##T(buffer, at) : load_picked_##T(buffer + at, live);                 \
     }
 
 DEFINE_ACCESS(uchar)
@@ -129,6 +132,7 @@ DEFINE_ACCESS(uint)
 DEFINE_ACCESS(ulong)
 
 #define LOAD_LANES(type) JOIN(load_lanes_, BITS(type))
+#define LOAD_PICKED(type) JOIN(load_picked_, BITS(type))
 #define LOAD_ALIGNED(type) JOIN(load_aligned_, BITS(type))
 #define LOAD_SHIFTED(type) JOIN(load_shifted_, BITS(type))
 #define LOAD_UNALIGNED(type) JOIN(load_unaligned_, BITS(type))

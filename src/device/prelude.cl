@@ -5,6 +5,7 @@
 //
 // Whatever the `gpu` profile compiles keeps to scalars, vectors and arrays with constant indices, since Mesa puts
 // anything else in private memory. A kernel's struct argument is therefore read in place, by macros where need be.
+// Mesa 26 does the same to an array that is declared outside the kernel itself, unless only loops index it.
 
 // NVIDIA's compiler counts its warnings on the caller's stderr, in spite of -w.
 #pragma clang diagnostic ignored "-Weverything"
@@ -12,8 +13,15 @@
 // Where a fused multiply-add decides a bit, it is written out.
 #pragma OPENCL FP_CONTRACT OFF
 
+// On GPUs from Xe2 on, which alone have this extension, Intel's compiler would spill to run 32 items at once instead of
+// the native 16. A driver that fails the probe, which has this too, does without.
+#if !CPU && defined(cl_intel_subgroup_2d_block_io) && DRIVER_CONVERTS
+#define NATIVE_SUB_GROUPS __attribute__((intel_reqd_sub_group_size(16)))
+#else
+#define NATIVE_SUB_GROUPS
+#endif
 // The hint stops Intel's CPU compiler from also vectorising across items.
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1), vec_type_hint(floats))) void
+#define KERNEL kernel NATIVE_SUB_GROUPS __attribute__((reqd_work_group_size(GROUP, 1, 1), vec_type_hint(floats))) void
 // For a kernel with many sums in registers. Told the group's size, NVIDIA's compiler spills some to fit in one more group.
 #ifdef __NV_CL_C_VERSION
 #define LARGE_KERNEL kernel void

@@ -24,15 +24,14 @@ INLINE words sample_bits(global const uchar *image, const int bytes, long line, 
     int last_x = (outputs_across - 1) * stride.x + from_corner.x;
     long at = pixel.y * steps.y + pixel.x * steps.x;
     long next = stride.x * steps.x, next_row = stride.y * steps.y - (outputs_across - 1) * next;
-    uint seen[W];
-    UNROLL for (int j = 0; j < W; j++) {
-        bool is_inside = j < count && (uint)pixel.x < (uint)size.x && (uint)pixel.y < (uint)size.y;
-        seen[j] = !is_inside ? 0 : bytes == 2 ? ((global const ushort *)plane)[at] : ((global const uint *)plane)[at];
-        at += pixel.x == last_x ? next_row : next;
-        pixel = pixel.x == last_x ? (int2)(from_corner.x, pixel.y + stride.y) : pixel + (int2)(stride.x, 0);
-    }
-#define SEEN(j, name) seen[j]
-    return (words)(EACH_LANE(SEEN));
+    words seen = 0;
+#define IS_INSIDE(j) ((j < count) & ((uint)pixel.x < (uint)size.x) & ((uint)pixel.y < (uint)size.y))
+#define PIXEL (bytes == 2 ? ((global const ushort *)plane)[at] : ((global const uint *)plane)[at])
+#define SEE(j, name)                                                                                           \
+    seen.name = IS_INSIDE(j) ? PIXEL : 0, at += pixel.x == last_x ? next_row : next,                           \
+    pixel = pixel.x == last_x ? (int2)(from_corner.x, pixel.y + stride.y) : pixel + (int2)(stride.x, 0)
+    EACH_LANE(SEE);
+    return seen;
 }
 
 INLINE halves sample(global const ushort *image, long line, int column, int count, GEOMETRY) {

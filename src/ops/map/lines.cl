@@ -24,27 +24,35 @@ INLINE Z_bits result(X_bits x, Y_bits y, Z_bits z, W_bits w, CONSTANTS) {
 INLINE Z_bits result(X_bits x, Y_bits y, Z_bits z, W_bits w, CONSTANTS) { return new_z(x, y, z, 0, WITH_CONSTANTS); }
 #endif
 
-// An item's next HELD vectors of an operand, `step` apart. All are asked for before any is used.
-#define HOLD(type, held, buffer, at, inc, repeated)                                                            \
-    VECTOR(BITS(type)) held[HELD];                                                                             \
-    if (inc) UNROLL for (int j = 0; j < HELD; j++) held[j] = LOAD_QUICK(type)(buffer + at + i + j * step);     \
-    else UNROLL for (int j = 0; j < HELD; j++) held[j] = repeated
+// An item's next HELD vectors of each operand, `step` apart. All are asked for before any is used.
+#define REPEAT_X(j) x##j = lone_x
+#define REPEAT_Y(j) y##j = lone_y
+#define REPEAT_Z(j) z##j = 0
+#define REPEAT_W(j) w##j = lone_w
+#define HOLD_X(j) x##j = LOAD_QUICK(X_TYPE)(xs + at.x + i + j * step)
+#define HOLD_Y(j) y##j = LOAD_QUICK(Y_TYPE)(ys + at.y + i + j * step)
+#define HOLD_Z(j) z##j = LOAD_QUICK(Z_TYPE)(zs + at.z + i + j * step)
+#define HOLD_W(j) w##j = LOAD_QUICK(W_TYPE)(ws + at.w + i + j * step)
 
 // Takes whole vectors from element i on, and returns where it stopped. A gather's next entry is `x_ahead` further on.
 INLINE int walk_quickly(OPERANDS, int i, int step, int n, long x_ahead, bool streams, CONSTANTS) {
-    X_element x0 = inc.x ? 0 : xs[at.x];
-    Y_element y0 = inc.y || !HAS_Y ? 0 : ys[at.y];
-    W_element w0 = inc.w || !HAS_W ? 0 : ws[at.w];
+    X_element lone_x = inc.x ? 0 : xs[at.x];
+    Y_element lone_y = inc.y || !HAS_Y ? 0 : ys[at.y];
+    W_element lone_w = inc.w || !HAS_W ? 0 : ws[at.w];
     NO_UNROLL for (; i + (HELD - 1) * step + W <= n; i += HELD * step) {
         if (GATHERS) FETCH(X_TYPE, xs + at.x + i + x_ahead);
         else FETCH_AHEAD(X_TYPE, xs + at.x + i);
         if (HAS_Y && inc.y) FETCH(Y_TYPE, ys + at.y + i + AHEAD);
         if (READS_Z || !streams) FETCH_AHEAD(Z_TYPE, zs + at.z + i);
-        HOLD(X_TYPE, x, xs, at.x, inc.x, x0);
-        HOLD(Y_TYPE, y, ys, at.y, HAS_Y && inc.y, y0);
-        HOLD(Z_TYPE, z, zs, at.z, READS_Z, 0);
-        HOLD(W_TYPE, w, ws, at.w, HAS_W && inc.w, w0);
-#define PUT(j) STORE_QUICK(Z_TYPE, result(x[j], y[j], z[j], w[j], WITH_CONSTANTS), zs + at.z + i + j * step, streams)
+        X_bits EACH_HELD(REPEAT_X);
+        Y_bits EACH_HELD(REPEAT_Y);
+        Z_bits EACH_HELD(REPEAT_Z);
+        W_bits EACH_HELD(REPEAT_W);
+        if (inc.x) EACH_HELD(HOLD_X);
+        if (HAS_Y && inc.y) EACH_HELD(HOLD_Y);
+        if (READS_Z) EACH_HELD(HOLD_Z);
+        if (HAS_W && inc.w) EACH_HELD(HOLD_W);
+#define PUT(j) STORE_QUICK(Z_TYPE, result(x##j, y##j, z##j, w##j, WITH_CONSTANTS), zs + at.z + i + j * step, streams)
         EACH_HELD(PUT);
     }
     return i;

@@ -15,10 +15,9 @@ enum { v = 0 };
 
 #if ACROSS
 // Takes `n` steps of `inc` down the strip at `at`, whose rows are `row_inc` apart.
-INLINE void walk_chains(Partial totals[STRIP], global const X_element *xs, long at, long inc, int n, long first, int width,
-                        long row_inc, int member, int team, int statistic) {
-    Lanes chains[STRIP][2];
-    EACH_VECTOR_OF_STRIP open(chains[v]);
+INLINE void walk_chains(Partial totals[STRIP], Lanes chains[2 * STRIP], global const X_element *xs, long at, long inc,
+                        int n, long first, int width, long row_inc, int member, int team, int statistic) {
+    EACH_VECTOR_OF_STRIP open(chains + 2 * v);
     int quick = row_inc == 1 && IS_QUICK(X_TYPE, (at | inc), 1) ? width / W : 0, done = n / TOGETHER * TOGETHER;
     NO_UNROLL for (int step = 0; step < done; step += TOGETHER)
         EACH_VECTOR_BELOW(quick * W) {
@@ -28,20 +27,19 @@ INLINE void walk_chains(Partial totals[STRIP], global const X_element *xs, long 
                 else if (v % HELD == 0) FETCH(X_TYPE, xs + at + (step + j + TOGETHER) * inc + v * W);
                 x[j] = LOAD_QUICK(X_TYPE)(xs + at + (step + j) * inc + v * W);
             }
-            UNROLL for (int j = 0; j < TOGETHER; j++) absorb(chains[v], x[j], step + j, W, statistic);
+            UNROLL for (int j = 0; j < TOGETHER; j++) absorb(chains + 2 * v, x[j], step + j, W, statistic);
         }
     EACH_VECTOR_OF_STRIP {
         NO_UNROLL for (int step = v < quick ? done : 0; step < n; step++)
-            absorb(chains[v], LOAD(X_TYPE)(xs, at + step * inc + v * W * row_inc, row_inc, ROWS_IN(v)), step, W, statistic);
-        totals[v] = join(totals[v], close(chains[v], first, 1));
+            absorb(chains + 2 * v, LOAD(X_TYPE)(xs, at + step * inc + v * W * row_inc, row_inc, ROWS_IN(v)), step, W, statistic);
+        totals[v] = join(totals[v], close(chains + 2 * v, first, 1));
     }
 }
 #define REACH(team) CHAIN
 #else
 // Takes an item's share of the `n` elements from `at` on.
-INLINE void walk_chains(Partial totals[STRIP], global const X_element *xs, long at, long inc, int n, long first, int width,
-                        long row_inc, int member, int team, int statistic) {
-    Lanes chain[2];
+INLINE void walk_chains(Partial totals[STRIP], Lanes chain[2], global const X_element *xs, long at, long inc, int n,
+                        long first, int width, long row_inc, int member, int team, int statistic) {
     open(chain);
     int i = member * W, spacing = team * W, step = 0;
     if (inc == 1 && IS_QUICK(X_TYPE, at, 1))
@@ -79,8 +77,9 @@ KERNEL reduce_axes(global const X_element *xs, global ulong *partials, global uc
             int n = min(min(args.n - i, end - position), (long)REACH(TEAM(args)));
             long4 line_at = at;
             ADVANCE(line_at, args.lines, line);
-            walk_chains(totals, xs, line_at.x + i * args.inc, args.inc, n, position, width, args.row_inc[0], MEMBER(args),
-                        TEAM(args), args.statistic);
+            Lanes chains[2 * STRIP];
+            walk_chains(totals, chains, xs, line_at.x + i * args.inc, args.inc, n, position, width, args.row_inc[0],
+                        MEMBER(args), TEAM(args), args.statistic);
             position += n;
         }
 #if !ACROSS

@@ -25,7 +25,14 @@ INLINE float4 four_from(local const float4 *steps, int side, int step, int outer
 // The vectors in DEPTH steps of a factor with `side` outer indices, and how many of them each item fetches.
 #define VECTORS(side) ((side) * DEPTH / W)
 #define SHARE(side) ((VECTORS(side) + GROUP - 1) / GROUP)
-#define EACH_SHARE(side) UNROLL for (int j = 0; j < SHARE(side); j++) if (VECTORS(side) >= GROUP || ITEM < VECTORS(side))
+#if ALIGNED_LOADER
+#define SHARE_UNROLL UNROLL
+#else
+// The general way to fetch is long, and several at once would spill on Intel's older GPUs.
+#define SHARE_UNROLL NO_UNROLL
+#endif
+#define EACH_SHARE(side)                                                                                       \
+    SHARE_UNROLL for (int j = 0; j < SHARE(side); j++) if (VECTORS(side) >= GROUP || ITEM < VECTORS(side))
 
 // The outer index and the step at which an item's j-th vector starts. Vectors run the way the factor is stored.
 INLINE int2 corner_of(bool along_k, int side, int j) {
