@@ -91,6 +91,49 @@ fn bad_matrices_and_batches_are_refused() {
 }
 
 #[test]
+fn the_least_leading_dimensions_are_those_of_the_header() {
+    on_each_profile(|d| {
+        let buffers = [0; 3].map(|_| d.buffer(&[0u16; 64]));
+        let ([a, b, c], [m, n, k], uplo) = (buffers.each_ref().map(|buffer| buffer.0), [3, 5, 7], HALFCL_UPPER);
+        let takes_from = |least: &[usize], call: &dyn Fn(&[usize]) -> halfcl_status| {
+            assert_eq!(call(least), HALFCL_SUCCESS, "{}", last_error());
+            for operand in 0..least.len() {
+                let mut shorter = least.to_vec();
+                shorter[operand] -= 1;
+                assert_eq!(call(&shorter), HALFCL_INVALID_LEADING_DIMENSION, "operand {operand} of {least:?}");
+            }
+        };
+        for (by_rows, is_turned) in [(true, false), (true, true), (false, false), (false, true)] {
+            let layout = if by_rows { ROWS } else { HALFCL_COL_MAJOR };
+            let (trans, side) = if is_turned { (HALFCL_TRANS, HALFCL_RIGHT) } else { (PLAIN, HALFCL_LEFT) };
+            let line = |rows, cols| if by_rows { cols } else { rows };
+            let line_of_op = |rows, cols| if is_turned { line(cols, rows) } else { line(rows, cols) };
+            takes_from(&[line(m, n)], &|ld| {
+                status!(d, halfcl_gemv(layout, trans, m, n, 0.0, a, 0, ld[0], b, 0, 1, 1.0, c, 0, 1))
+            });
+            takes_from(&[1 + 2 + 1], &|ld| {
+                status!(d, halfcl_gbmv(layout, trans, m, n, 1, 2, 0.0, a, 0, ld[0], b, 0, 1, 1.0, c, 0, 1))
+            });
+            takes_from(&[2 + 1], &|ld| {
+                status!(d, halfcl_sbmv(layout, uplo, n, 2, 0.0, a, 0, ld[0], b, 0, 1, 1.0, c, 0, 1))
+            });
+            takes_from(&[line_of_op(m, k), line_of_op(k, n), line(m, n)], &|ld| {
+                status!(d, halfcl_gemm(layout, trans, trans, m, n, k, 0.0, a, 0, ld[0], b, 0, ld[1], 1.0, c, 0, ld[2]))
+            });
+            takes_from(&[if is_turned { n } else { m }, line(m, n), line(m, n)], &|ld| {
+                status!(d, halfcl_symm(layout, side, uplo, m, n, 0.0, a, 0, ld[0], b, 0, ld[1], 1.0, c, 0, ld[2]))
+            });
+            takes_from(&[line_of_op(n, k), n], &|ld| {
+                status!(d, halfcl_syrk(layout, uplo, trans, n, k, 0.0, a, 0, ld[0], 1.0, c, 0, ld[1]))
+            });
+            takes_from(&[line(m, n), line_of_op(m, n)], &|ld| {
+                status!(d, halfcl_omatcopy(layout, trans, m, n, 0.0, a, 0, ld[0], c, 0, ld[1]))
+            });
+        }
+    });
+}
+
+#[test]
 fn buffers_of_another_context_or_with_the_wrong_access_are_refused() {
     refused! { |d, x, y|
         {
