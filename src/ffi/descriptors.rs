@@ -18,6 +18,9 @@ use crate::view::row_major_strides;
 /// The most axes that a tensor can have.
 pub const HALFCL_MAX_RANK: usize = 8;
 
+/// What `halfcl_dense`, which has no status, leaves for the routines to refuse if it cannot read the shape.
+const RANK_WITHOUT_SHAPE: u32 = u32::MAX;
+
 /// A strided view of a buffer: element (i, j, ...) is at `offset` + i `strides[0]` + j `strides[1]` + ... So
 /// transposing, slicing, reversing and broadcasting copy nothing. It may have at most 2^40 elements.
 #[repr(C)]
@@ -58,7 +61,7 @@ pub unsafe extern "C" fn halfcl_dense(
     }
     // SAFETY: the caller passes `rank` sizes.
     let Ok(shape) = (unsafe { array("shape", shape, rank as usize) }) else {
-        return halfcl_tensor { rank: u32::MAX, ..tensor };
+        return halfcl_tensor { rank: RANK_WITHOUT_SHAPE, ..tensor };
     };
     tensor.shape[..shape.len()].copy_from_slice(shape);
     halfcl_tensor { strides: row_major_strides(shape), ..tensor }
@@ -69,6 +72,10 @@ pub unsafe extern "C" fn halfcl_dense(
 pub(super) unsafe fn tensor(name: &'static str, x: *const halfcl_tensor) -> Result<TensorArg> {
     // SAFETY: the caller's promise.
     let halfcl_tensor { buffer, offset, r#type, rank, shape, strides } = unsafe { array(name, x, 1) }?[0];
+    if rank == RANK_WITHOUT_SHAPE {
+        let cause = format_args!(" has rank {rank}, which halfcl_dense gives for a NULL or misaligned shape");
+        return Err(Error::about(name, HALFCL_INVALID_SHAPE, cause));
+    }
     let ty = type_of("type", r#type).map_err(|error| error.concerning(name))?;
     // SAFETY: the caller's promise.
     Ok(TensorArg { at: unsafe { at(buffer, offset) }, ty, rank, shape, strides })

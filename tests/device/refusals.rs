@@ -182,6 +182,8 @@ fn bad_tensors_are_refused() {
         }
         halfcl_tensor_copy(null(), &out(&[]), 0) => HALFCL_NULL_ARGUMENT, "tensor_copy: x is NULL";
         halfcl_tensor_copy(&a(&[1; 9]), &out(&[]), 0) => HALFCL_INVALID_SHAPE, "tensor_copy: x has rank 9, but the limit is 8";
+        halfcl_tensor_copy(&halfcl_dense(x, 0, F16, 2, null()), &out(&[]), 0) => HALFCL_INVALID_SHAPE,
+            "tensor_copy: x has rank 4294967295, which halfcl_dense gives for a NULL";
         halfcl_tensor_copy(&of(7, &[]), &out(&[]), 0) => HALFCL_INVALID_ENUM, "tensor_copy: x: type is 7";
         halfcl_tensor_copy(&a(&[2, 3]), &out(&[2, 4]), 0) => HALFCL_INVALID_SHAPE,
             "tensor_copy: x has shape (2, 3), which does not broadcast to (2, 4): its axis 1 has size 3";
