@@ -30,6 +30,14 @@ fn check_narrowing<T: Wide>(inputs: &[T], exact: impl Fn(T) -> f64) {
     }
 }
 
+/// Or the tests below would pass on the portable code alone.
+#[test]
+#[cfg(target_arch = "aarch64")]
+fn aarch64_converts_with_neon() {
+    assert_eq!(format!("{:?}", Isa::available().collect::<Vec<_>>()), "[Isa(Portable), Isa(Neon)]");
+    assert_eq!(Isa::chosen().ok(), Isa::available().last());
+}
+
 #[test]
 fn every_half_widens_exactly() {
     let (halves, mut floats, mut doubles) = (all_halves(), vec![0f32; 1 << 16], vec![0f64; 1 << 16]);

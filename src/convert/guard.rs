@@ -39,7 +39,8 @@ mod state {
 
     const SSE_DEFAULT: u32 = 0x1f80;
     const SSE_FLAGS: u32 = 0x3f;
-    const X87_DEFAULT: u16 = 0x037f;
+    /// Windows keeps the unit at the precision of a double.
+    const X87_DEFAULT: u16 = if cfg!(windows) { 0x027f } else { 0x037f };
     /// The exception flags and their summary bits.
     const X87_FLAGS: u16 = 0x80ff;
 
@@ -57,11 +58,9 @@ mod state {
         }
 
         #[inline]
-        fn change_to(self, wanted: Self) {
-            if self != wanted {
-                // SAFETY: the value is the default or was read from the register.
-                unsafe { asm!("ldmxcsr [{}]", in(reg) &wanted.0, options(nostack)) };
-            }
+        fn write(self) {
+            // SAFETY: the value is the default or was read from the register.
+            unsafe { asm!("ldmxcsr [{}]", in(reg) &self.0, options(nostack)) };
         }
     }
 
@@ -101,7 +100,10 @@ mod state {
         pub fn enter() -> Self {
             let caller = Sse::read();
             // Raised flags stay, which spares the common caller any switch.
-            caller.change_to(Sse(SSE_DEFAULT | caller.0 & SSE_FLAGS));
+            let wanted = Sse(SSE_DEFAULT | caller.0 & SSE_FLAGS);
+            if caller != wanted {
+                wanted.write();
+            }
             Self(caller)
         }
     }
@@ -109,7 +111,8 @@ mod state {
     impl Drop for SavedForRust {
         #[inline]
         fn drop(&mut self) {
-            Sse::read().change_to(self.0);
+            // Reading the register, to see whether it has changed, takes 4 ns longer on Zen 3.
+            self.0.write();
         }
     }
 

@@ -2,6 +2,8 @@
 
 mod array;
 pub mod guard;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod portable;
 pub mod scalar;
 #[cfg(target_arch = "x86_64")]
@@ -35,20 +37,26 @@ pub struct Isa(Level);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Level {
     Portable,
+    Neon,
     Avx2,
     Avx512,
 }
 
-const LEVELS: [(&str, Level); 3] = [("portable", Level::Portable), ("avx2", Level::Avx2), ("avx512", Level::Avx512)];
+const LEVELS: [(&str, Level); 4] =
+    [("portable", Level::Portable), ("neon", Level::Neon), ("avx2", Level::Avx2), ("avx512", Level::Avx512)];
 
 impl Isa {
     /// Every instruction set that this processor has, narrowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        #[cfg(target_arch = "x86_64")]
-        let widest = x86::widest();
-        #[cfg(not(target_arch = "x86_64"))]
-        let widest = Level::Portable;
-        LEVELS.into_iter().filter(move |&(_, level)| level <= widest).map(|(_, level)| Self(level))
+        let is_present = |level: &Level| match level {
+            Level::Portable => true,
+            Level::Neon => cfg!(target_arch = "aarch64"),
+            #[cfg(target_arch = "x86_64")]
+            _ => *level <= x86::widest(),
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => false,
+        };
+        LEVELS.into_iter().map(|(_, level)| level).filter(is_present).map(Self)
     }
 
     /// The widest that the processor has and `HALFCL_ISA` allows, decided once.
@@ -96,6 +104,10 @@ impl Isa {
         #[cfg(target_arch = "x86_64")]
         if self.0 != Level::Portable {
             return x86::run::<J>(self, src, dst);
+        }
+        #[cfg(target_arch = "aarch64")]
+        if self.0 == Level::Neon {
+            return array::run::<J, _>(neon::Neon, src, dst);
         }
         array::run::<J, _>(portable::Portable, src, dst);
     }

@@ -23,7 +23,7 @@ pub(super) fn run<J: Job>(isa: Isa, src: &[J::From], dst: &mut [J::To]) {
         match isa.0 {
             Level::Avx512 => Avx512::run::<J>(src, dst),
             Level::Avx2 => Avx2::run::<J>(src, dst),
-            Level::Portable => unreachable!("the portable path is not x86's"),
+            Level::Portable | Level::Neon => unreachable!("that path is not x86's"),
         }
     }
 }

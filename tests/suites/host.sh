@@ -3,10 +3,10 @@
 
 passes cargo test --locked --lib --test conversion --test abi
 
-for isa in portable AVX2 ' avx-512' ''; do
+for isa in portable neon AVX2 ' avx-512' ''; do
     prints '^saturate 1.00098 -2048 0 65504' env HALFCL_ISA="$isa" "$bin/convert"
 done
-refuses 'HALFCL_ISA is "sse", but must be one of: portable, avx2, avx512' env HALFCL_ISA=sse "$bin/convert"
+refuses 'HALFCL_ISA is "sse", but must be one of: portable, neon, avx2, avx512' env HALFCL_ISA=sse "$bin/convert"
 prints 'is the half 0x34cd' valgrind -q --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=definite "$bin/convert"
 if ldd "$bin/convert" | grep -i opencl; then fail "conversion alone links OpenCL"; fi
 
