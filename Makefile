@@ -16,14 +16,29 @@ BIN := $(TARGET)/programs
 LIBRARIES := libhalfcl libhalfcl_clblast
 
 STRICT := -Wall -Wextra -Werror -pedantic -Iinclude
+ifeq ($(shell uname -s),Darwin)
+STRICT += -DCL_SILENCE_DEPRECATION -D_DARWIN_C_SOURCE
+SHARED := dylib
+VERSIONED := $(MAJOR).dylib
+LINK := -L$(RELEASE) -Wl,-rpath,@loader_path -lhalfcl
+OPENCL := -framework OpenCL
+DIST := halfcl-$(VERSION)-macos-$(shell uname -m)
+OWNED_BY_ROOT := --uid 0 --gid 0
+else
+SHARED := so
+VERSIONED := so.$(MAJOR)
 LINK := -L$(RELEASE) -Wl,-rpath,'$$ORIGIN' -Wl,--as-needed -lhalfcl -lm -ldl -pthread
+OPENCL := -lOpenCL
+DIST := halfcl-$(VERSION)-$(shell uname -m)
+OWNED_BY_ROOT := --owner=0 --group=0
+endif
 HEADERS := $(wildcard include/*.h)
 EXAMPLES := $(patsubst examples/%.c,$(BIN)/%,$(wildcard examples/*.c)) $(BIN)/gpt2
 C_TESTS := $(patsubst tests/c/%.c,$(BIN)/test-%,$(filter-out tests/c/routines.c,$(wildcard tests/c/*.c)))
 BENCH := $(BIN)/bench $(BIN)/limit.cl $(BIN)/plain.cl $(BIN)/first-call
 
-.PHONY: help libraries demo examples example-gpt2 test-programs test test-device test-slow bench bench-programs headers \
-	install uninstall dist device-check gpu-programs check-gpus
+.PHONY: help libraries demo examples example-gpt2 test-programs test test-device test-slow bench bench-programs \
+	headers install uninstall dist device-check gpu-programs check-gpus check-systems
 
 help:
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 14
@@ -31,14 +46,14 @@ help:
 libraries: ## builds the libraries into target/release; needs no OpenCL
 	$(CARGO) build --release --locked
 	@mkdir -p $(BIN)
-	@for name in $(LIBRARIES); do ln -sf ../release/$$name.so $(BIN)/$$name.so.$(MAJOR); done
+	@for name in $(LIBRARIES); do ln -sf ../release/$$name.$(SHARED) $(BIN)/$$name.$(VERSIONED); done
 
 demo: ## runs axpy and amax on the default device
 	@scripts/setup demo
 	@$(MAKE) --no-print-directory $(BIN)/axpy_amax
 	$(BIN)/axpy_amax
 
-examples: $(EXAMPLES) ## builds the examples into target/programs
+examples: $(EXAMPLES) ## builds the C examples into target/programs
 
 PROMPT ?= The best thing about half precision is
 GPT2 := $(TARGET)/gpt2
@@ -55,7 +70,7 @@ $(GPT2)/installed:
 	touch $@
 
 test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/devices.so $(BIN)/test-stand-in $(BIN)/test-by-dlopen \
-	$(BIN)/precision-supported.so
+	$(BIN)/precision-supported.so $(BIN)/with_opencl_hpp
 
 test: ## runs all tests but the slow ones
 	@scripts/setup test
@@ -75,6 +90,12 @@ check-gpus: ## runs on Mesa 22, 25 and 26, and holds the kernels to their budget
 	UNITS=all tests/run $(TARGET) unit-simulator unit-ptx
 	python3 tests/gpu/budgets.py --all
 
+check-systems: ## builds for Windows, macOS, Android and aarch64, and runs under Wine and QEMU; needs Debian 12
+	@scripts/setup systems
+	@scripts/with rust-cross true
+	tests/run $(TARGET) arm-device & \
+	tests/run $(TARGET) crates targets macos android msvc windows arm; status=$$?; wait $$! && exit $$status
+
 test-slow: ## all 2^32 floats, all 2^32 pairs of halves, and sizes past 2^31; needs 10 GiB
 	@scripts/setup demo
 	$(CARGO) test --release --locked -- --ignored --test-threads 1
@@ -89,18 +110,24 @@ bench: ## times everything beside its limit and its peers, on each CPU runtime t
 headers: ## regenerates include/ from src/ffi
 	HALFCL_UPDATE=1 $(CARGO) test --locked --test abi
 
-install: libraries ## installs under DESTDIR and PREFIX
-	packaging/install '$(DESTDIR)' '$(LIBDIR)' '$(INCLUDEDIR)' $(RELEASE) $(VERSION)
+install: ## installs under DESTDIR and PREFIX
+	@scripts/setup install
+	packaging/install add '$(abspath $(TARGET))' '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' '$(INCLUDEDIR)'
 
 uninstall: ## removes what install put there
-	packaging/install '$(DESTDIR)' '$(LIBDIR)' '$(INCLUDEDIR)' --remove $(VERSION)
+	@scripts/setup install
+	packaging/install remove '$(abspath $(TARGET))' '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' '$(INCLUDEDIR)'
 
-DIST := halfcl-$(VERSION)-$(shell uname -m)
-dist: libraries ## makes a tarball of what install installs
+# The manual, with the sources that it links to.
+MANUAL = README.md CHANGELOG.md $(wildcard LICENSE-*) docs examples \
+	$(filter-out examples% include/%,$(sort $(shell grep -oh '\].\.\./[[:alnum:]_./-]*' docs/*.md | cut -c6-)))
+dist: ## makes a tarball of what install installs, with the manual and the licences
+	@scripts/setup install
 	rm -rf $(TARGET)/$(DIST)
-	packaging/install $(TARGET)/$(DIST) /lib /include $(RELEASE) $(VERSION)
-	cp README.md CHANGELOG.md LICENSE-* $(TARGET)/$(DIST)
-	tar -C $(TARGET) --owner=0 --group=0 -czf $(TARGET)/$(DIST).tar.gz $(DIST)
+	packaging/install add '$(abspath $(TARGET))' '$(abspath $(TARGET))' /$(DIST) /$(DIST)/lib /$(DIST)/include
+	tar --exclude=__pycache__ -cf - $(MANUAL) | tar -C $(TARGET)/$(DIST) -xf -
+	packaging/notices >$(TARGET)/$(DIST)/THIRD-PARTY-NOTICES
+	tar -C $(TARGET) $(OWNED_BY_ROOT) -czf $(TARGET)/$(DIST).tar.gz $(DIST)
 
 CHECK := $(TARGET)/halfcl-check
 device-check: ## makes a folder that checks and times the library on another machine's device
@@ -116,10 +143,13 @@ $(BIN)/convert: examples/convert.c $(HEADERS) | libraries
 	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK)
 
 $(BIN)/%: examples/%.c examples/check.h $(HEADERS) | libraries
-	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
+	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) $(OPENCL)
+
+$(BIN)/%: examples/%.cpp $(HEADERS) | libraries
+	$(CXX) -std=c++11 $(CXXFLAGS) $(STRICT) $< -o $@ $(LINK) $(OPENCL)
 
 $(BIN)/gpt2: examples/gpt2/gpt2.c examples/check.h $(HEADERS) | libraries
-	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) -lOpenCL
+	$(CC) -std=c99 $(CFLAGS) $(STRICT) $< -o $@ $(LINK) $(OPENCL)
 
 $(BIN)/routines.o: tests/c/routines.c $(wildcard tests/c/*.h) $(HEADERS) | libraries
 	$(CC) -std=c11 $(CFLAGS) $(STRICT) -c $< -o $@

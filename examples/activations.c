@@ -2,11 +2,21 @@
  * this program, since exp(90) overflows on the way to a harmless result. */
 #define _GNU_SOURCE
 #include <fenv.h>
+#include <float.h>
 
 #include "check.h"
 
-int main(void) {
+/* Standard C has no way to do this, and macOS has none of its own. */
+static void turn_traps_on(void) {
+#if defined(_WIN32)
+    _controlfp(_EM_DENORMAL | _EM_UNDERFLOW | _EM_INEXACT, _MCW_EM);
+#elif defined(__linux__)
     feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+#endif
+}
+
+int main(void) {
+    turn_traps_on();
     halfcl_handle h;
     CHECK(halfcl_create_default(&h));
 

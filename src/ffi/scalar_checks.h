@@ -4,7 +4,7 @@
  * both mistakes errors. Nothing else changes, and the name alone is still the function. Names that end in _ are
  * internal.
  */
-#if defined(__cplusplus) && __cplusplus >= 201103L
+#if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSVC_LANG)) /* MSVC leaves __cplusplus at 1997. */
 extern "C++" {
 #include <type_traits>
 #include <utility>

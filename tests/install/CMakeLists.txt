@@ -1,10 +1,26 @@
-# A user's project, which the install suite builds outside the checkout.
-cmake_minimum_required(VERSION 3.13)
+# A user's project, which the suites build outside the checkout: against an installed halfcl, or with halfcl as a part,
+# from the git URL in FETCH or the folder in SUBDIRECTORY.
+cmake_minimum_required(VERSION 3.18)
 project(user C CXX)
-find_package(halfcl 0.1 REQUIRED)
+
+if(FETCH)
+  include(FetchContent)
+  FetchContent_Declare(halfcl GIT_REPOSITORY ${FETCH} GIT_TAG main)
+  FetchContent_MakeAvailable(halfcl)
+elseif(SUBDIRECTORY)
+  add_subdirectory(${SUBDIRECTORY} halfcl)
+else()
+  find_package(halfcl 0.1 REQUIRED)
+endif()
 find_package(OpenCL REQUIRED)
+find_library(CLBLAST clblast REQUIRED)
 
 add_executable(shared own_queue.c)
 target_link_libraries(shared halfcl::halfcl OpenCL::OpenCL)
 add_executable(static version.cpp)
 target_link_libraries(static halfcl::static)
+add_executable(stand_in stand_in.c)
+target_link_libraries(stand_in halfcl::clblast ${CLBLAST} halfcl::halfcl OpenCL::OpenCL)
+add_library(plugin SHARED plugin.c)
+target_link_libraries(plugin PRIVATE halfcl::static)
+install(TARGETS plugin)

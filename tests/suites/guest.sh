@@ -35,6 +35,7 @@ in_both_profiles robustness
 prints ', 1 in integers' env "$layer" HALFCL_CACHE_DIR= LAYER_TRUNCATES=1 "$bin/test-driver" axpy
 
 check_examples env
+prints '^x \. \(2 x \+ y\) = 5$' "$bin/with_opencl_hpp"
 
 # The driver's own leaks are not halfcl's. The layer has counted halfcl's references to its objects.
 printf 'leak:%s\n' libpocl libLLVM libclang libOpenCL libhwloc ld-linux >"$temp/driver-leaks"

@@ -7,8 +7,8 @@ symbols() { nm -D --defined-only --format=just-symbols "$1" | LC_ALL=C sort; }
 taken_over() { symbols "$1" | grep -E '^CLBlasti?H|^_ZN7clblast[0-9]+[A-Z][A-Za-z0-9]*ItEENS_10StatusCodeE|ClearCache' | grep -v Tune; }
 diff <(taken_over "$(ldd "$bin/test-stand-in" | awk '/libclblast/ { print $3 }')") <(symbols "$stand_in") ||
     fail "the stand-in does not export exactly the installed CLBlast's half routines"
-# What taken_over gives for Debian's libclblast1 1.7.0-1.
-passes diff tests/stand-in/clblast-1.7.0.txt <(symbols "$stand_in")
+# CMake's list, which is what taken_over gives for Debian's libclblast1 1.7.0-1.
+passes diff clblast/exports.txt <(symbols "$stand_in")
 prints 'soname: \[libhalfcl_clblast.so.0\]' readelf -d "$stand_in"
 passes "$bin/test-stand-in"
 passes env OPENCL_DYLIB_PATH="$bin/devices.so" PRETEND=c1.1 "$bin/test-stand-in" unable-device

@@ -21,7 +21,7 @@ pub fn name_the_vendors_library() {
 /// `setenv` may free the list of variables while another thread reads it. This leaves the old list as it is.
 fn add_to_environment(entry: &'static CStr) {
     let mut entries = Vec::new();
-    // SAFETY: the list is NULL or ends with NULL. As for `getenv`, no other thread may change the environment meanwhile.
+    // SAFETY: the list is NULL or ends with NULL. As for `getenv`, no other thread may be changing it.
     unsafe {
         let old = environ;
         while !old.is_null() && !(*old.add(entries.len())).is_null() {
