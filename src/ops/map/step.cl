@@ -7,12 +7,12 @@
 // Reads `count` elements from i on, at any alignment and increment, writes the new x if there is one, and gives the
 // new z.
 INLINE Z_bits compute(OPERANDS, long i, int count, CONSTANTS) {
-    at += i * inc;
-    X_bits x = HAS_X ? LOAD(X_TYPE)(xs, at.x, inc.x, count) : (X_bits)0;
-    Y_bits y = HAS_Y ? LOAD(Y_TYPE)(ys, at.y, inc.y, count) : (Y_bits)0;
-    Z_bits z = READS_Z ? LOAD(Z_TYPE)(zs, at.z, inc.z, count) : (Z_bits)0;
+    // As one long3, the three indices would be worked out in vector registers, which takes longer than an axpy does.
+    X_bits x = HAS_X ? LOAD(X_TYPE)(xs, at.x + i * inc.x, inc.x, count) : (X_bits)0;
+    Y_bits y = HAS_Y ? LOAD(Y_TYPE)(ys, at.y + i * inc.y, inc.y, count) : (Y_bits)0;
+    Z_bits z = READS_Z ? LOAD(Z_TYPE)(zs, at.z + i * inc.z, inc.z, count) : (Z_bits)0;
 #if WRITES_X
-    STORE(X_TYPE)(new_x(x, y, z, i, WITH_CONSTANTS), xs, at.x, inc.x, count);
+    STORE(X_TYPE)(new_x(x, y, z, i, WITH_CONSTANTS), xs, at.x + i * inc.x, inc.x, count);
 #endif
     return new_z(x, y, z, i, WITH_CONSTANTS);
 }
