@@ -6,11 +6,15 @@
 // PoCL's vstoreN often stores lane by lane, at a third of the speed.
 #define LOAD_ANYWHERE(T, p) (*(global const T##_unaligned *)(p))
 #define STORE_ANYWHERE(T, v, p) (*(global T##_unaligned *)(p) = (v))
+#define LOAD_FOUR(T, p) (*(global const T##4_unaligned *)(p))
+#define STORE_FOUR(T, v, p) (*(global T##4_unaligned *)(p) = (v))
 #else
 #define PREFETCH(p)
 #define STREAM(v, p) (*(p) = (v))
 #define LOAD_ANYWHERE(T, p) VLOAD(0, p)
 #define STORE_ANYWHERE(T, v, p) VSTORE(v, 0, p)
+#define LOAD_FOUR(T, p) vload4(0, p)
+#define STORE_FOUR(T, v, p) vstore4(v, 0, p)
 #endif
 
 // Of vectors that start at elements 0, 16 and 30, and of alternate elements from 0 and 30.
@@ -18,7 +22,13 @@
 #define EVERY_FOURTH(T, a, b) (VECTOR(T))(a.even, b.odd)
 #define STEPPED(j, name) p[j * inc]
 #define SCATTERED(j, name) (*p = all.name, p += inc)
-#define CLAMPED(j, name) p[min(j, count - 1) * inc]
+
+// A vector of `count` elements is so many `whole` ones in quarters, a `ragged` quarter, and copies of the `last`.
+#define CLAMPED(j) p[min(j, count - 1) * inc]
+#define NEIGHBOURS(T, j) LOAD_FOUR(T, p + j)
+#define APART(T, j) (T##4)(p[j * inc], p[(j + 1) * inc], p[(j + 2) * inc], p[(j + 3) * inc])
+#define QUARTER(T, j, four) (j < whole ? four(T, j) : j == whole ? ragged : (T##4)last)
+#define EACH_QUARTER(T, f) QUARTER(T, 0, f), QUARTER(T, 4, f), QUARTER(T, 8, f), QUARTER(T, 12, f)
 
 // Asks for the cache lines of a later vector whose elements are `step` bytes apart. Gathering takes so many
 // instructions that the processor would not look far enough ahead by itself.
@@ -35,8 +45,10 @@ INLINE void fetch_strided(global uchar *p, long step) {
 // vectors have functions of their own, which are a fifth quicker for having no count to look at.
 #define DEFINE_ACCESS(T)                                                                                       \
     typedef VECTOR(T) __attribute__((aligned(sizeof(T)))) T##_unaligned;                                       \
+    typedef T##4 __attribute__((aligned(sizeof(T)))) T##4_unaligned;                                           \
     typedef union {                                                                                            \
         VECTOR(T) all;                                                                                         \
+        T##4 quarter[W / 4];                                                                                   \
         T lane[W];                                                                                             \
     } T##_lanes;                                                                                               \
     INLINE VECTOR(T) load_whole_##T(global const T *p) { return LOAD_ANYWHERE(T, p); }                         \
@@ -47,7 +59,11 @@ INLINE void fetch_strided(global uchar *p, long step) {
         return (VECTOR(T))(load_whole_##T(p).even, load_whole_##T(p + W - 1).odd);                             \
     }                                                                                                          \
     RARE void gather_some_##T(VECTOR(T) *v, global const T *p, long inc, int count) {                          \
-        *v = (VECTOR(T))(EACH_LANE(CLAMPED));                                                                  \
+        const T last = p[(count - 1) * inc];                                                                   \
+        const int whole = count & -4;                                                                          \
+        T##4 ragged = (T##4)(CLAMPED(whole), CLAMPED(whole + 1), CLAMPED(whole + 2), last);                    \
+        if (inc == 1) *v = (VECTOR(T))(EACH_QUARTER(T, NEIGHBOURS));                                           \
+        else *v = (VECTOR(T))(EACH_QUARTER(T, APART));                                                         \
     }                                                                                                          \
     RARE void gather_##T(VECTOR(T) *v, global const T *p, long inc) {                                          \
         if (BUILTINS && inc == 3) {                                                                            \
@@ -62,7 +78,9 @@ INLINE void fetch_strided(global uchar *p, long step) {
         }                                                                                                      \
     }                                                                                                          \
     RARE void scatter_some_##T(const T##_lanes *v, global T *p, long inc, int count) {                         \
-        UNROLL for (int j = 0; j < W; j++) if (j < count) p[j * inc] = v->lane[j];                             \
+        int j = 0;                                                                                             \
+        if (inc == 1) NO_UNROLL for (; j + 4 <= count; j += 4) STORE_FOUR(T, v->quarter[j / 4], p + j);        \
+        NO_UNROLL for (; j < count; j++) p[j * inc] = v->lane[j];                                              \
     }                                                                                                          \
     RARE void scatter_##T(const T##_lanes *v, global T *p, long inc) {                                         \
         fetch_strided((global uchar *)p, inc * sizeof(T));                                                     \
