@@ -56,11 +56,12 @@ macro_rules! enumeration {
 
 pub(crate) use enumeration;
 
-const COMMON: [File; 6] = [
+const COMMON: [File; 7] = [
     cl_file!("../include/halfcl_device.h"),
     cl_file!("device/prelude.cl"),
     cl_file!("device/arithmetic.cl"),
     cl_file!("device/access_cpu.cl" for Cpu),
+    cl_file!("device/turn_cpu.cl" for Cpu),
     cl_file!("device/access_gpu.cl" for Gpu),
     cl_file!("device/access.cl"),
 ];
