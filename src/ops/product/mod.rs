@@ -1,6 +1,6 @@
 //! The product engine. A product is loaders, a core and one epilogue: `tasks` cuts it up for any core, `matvec` has
 //! the cores that are bound by reading one factor, `matmul` those that are bound by arithmetic, and `small` those for
-//! many tiny products.
+//! many small products.
 
 mod description;
 mod layers;
@@ -25,8 +25,8 @@ impl Product {
         if self.c.is_empty() || self.batch.count == 0 || changes_nothing {
             return Ok(());
         }
-        if let Some(small) = Small::of(self, call.profile()) {
-            return small.run(call);
+        if let Some(outcome) = self.run_if_small(call) {
+            return outcome;
         }
         call.scope(|call| match matvec::as_thin(self, call.profile()) {
             Some(thin) => matvec::run(call, thin),
@@ -34,9 +34,14 @@ impl Product {
         })
     }
 
+    /// Runs it on a core for small products, if one suits it.
+    pub fn run_if_small(self, call: &mut Call) -> Option<Result<()>> {
+        Small::of(self, call.profile()).map(|small| small.run(call))
+    }
+
     /// Runs each program that a product with these operands may need, whatever its size.
     pub fn warm_up(self, call: &mut Call) -> Result<()> {
-        Small::sample(self, call.profile()).map_or(Ok(()), |small| small.run_every_core(call))?;
+        Small::warm_up(call, self)?;
         match matvec::as_thin(self, call.profile()) {
             Some(thin) => matvec::run_every_core(call, thin),
             None => matmul::run_every_core(call, self),
