@@ -25,6 +25,9 @@ impl Region {
         let mut sorted = reserve(offsets.len())?;
         sorted.extend(offsets.iter().map(|&offset| offset as i64));
         sorted.sort_unstable();
+        if sorted.windows(2).all(|pair| pair[0] + each.extent() <= pair[1]) {
+            return Ok(());
+        }
         // The earlier outputs that still reach this far, by the column they start in. They are apart from each other,
         // so only the nearest on either side, around the end of a line too, can meet the next.
         let (mut open, mut oldest) = (BTreeMap::<i64, usize>::new(), 0);
