@@ -19,6 +19,19 @@ INLINE void walk_chains(Partial totals[STRIP], Lanes chains[2 * STRIP], global c
                         int n, long first, int width, long row_inc, int member, int team, int statistic) {
     EACH_VECTOR_OF_STRIP open(chains + 2 * v);
     int quick = row_inc == 1 && IS_QUICK(X_TYPE, (at | inc), 1) ? width / W : 0, done = n / TOGETHER * TOGETHER;
+#if CPU && X_TYPE != F32
+    // Short contiguous rows are turned, eight elements of each at a time.
+    if (inc == 1 && quick == 0) {
+        quick = width / W, done = n & -8;
+        EACH_VECTOR_BELOW(quick * W)
+            NO_UNROLL for (int step = 0; step < done; step += 8) {
+                halves x[8];
+                UNROLL for (int j = 0; j < 4; j++) PREFETCH(xs + at + (v + 2) * W * row_inc + step * W + j * 32);
+                load_turned(x, xs + at + v * W * row_inc + step, row_inc);
+                UNROLL for (int j = 0; j < 8; j++) absorb(chains + 2 * v, x[j], step + j, W, statistic);
+            }
+    } else
+#endif
     NO_UNROLL for (int step = 0; step < done; step += TOGETHER)
         EACH_VECTOR_BELOW(quick * W) {
             X_bits x[TOGETHER];

@@ -132,7 +132,7 @@ pub fn reduce(call: &mut Call, statistic: Statistic, x: Tensor, y: Tensor) -> Re
     }
 
     let (profile, line) = (call.profile(), lines.take_innermost());
-    let is_across = bands.axes.last().is_some_and(|&band| lies_across(band, line, profile));
+    let is_across = bands.axes.last().is_some_and(|&band| lies_across(band, line, x.ty(), profile));
     let band = if is_across { bands.take_innermost() } else { Axis::ONCE };
     let strip = if is_across { profile.pick(CPU_STRIP, 1) } else { 1 };
     let kernel = call.kernel(|_| {
@@ -176,7 +176,12 @@ pub fn reduce(call: &mut Call, statistic: Statistic, x: Tensor, y: Tensor) -> Re
 }
 
 /// Whether vectors had better run across the rows of `band` than along a `line` of one.
-fn lies_across(band: Axis, line: Axis, profile: Profile) -> bool {
+fn lies_across(band: Axis, line: Axis, ty: Type, profile: Profile) -> bool {
+    // A processor takes about 100 cycles to finish a row on its own. It turns 16-bit rows, and gathers from floats.
+    let shortest_line = if ty == Type::F32 { 64 } else { 256 };
+    if profile == Profile::Cpu && line.strides[X] == 1 && line.size < shortest_line && band.size >= profile.lanes() {
+        return true;
+    }
     let merit = |axis: Axis| (axis.size.min(profile.lanes() / 2), -axis.strides[X].abs());
     merit(band) > merit(line)
 }
