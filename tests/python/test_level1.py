@@ -43,7 +43,7 @@ def test_reductions(queue, integers, layout, shape):
     assert_holds(halfcl.amax(x), magnitudes.argmax() if x.size else 0, np.int64)
     assert_holds(halfcl.amin(x, dtype=np.uint32), magnitudes.argmin() if x.size else 0, np.uint32)
     if len(shape) < 2:
-        assert_holds(halfcl.dot(x, put(queue, values + 1, "reversed")), np.dot(values, values + 1))
+        assert_holds(halfcl.dot(x, put(queue, -values, "reversed")), np.dot(values, -values))
 
 
 @each_layout
