@@ -47,7 +47,7 @@ def {name}(x: Array | Scalar, y: Array | Scalar, out: Array | None = None, *, dt
 ''',
     "REDUCE": '''
 def {name}(
-    x: Array, axis: Axes = None, *, dtype: DTypeLike | None = None, out: Array | None = None, keepdims: bool = False
+    x: Array, axis: Axes = None, dtype: DTypeLike | None = None, out: Array | None = None, keepdims: bool = False
 ) -> Array:
     """`{enumerator}` over an axis, a tuple of axes, or all of them.{comment}"""
     return _reductions.reduce({value}, x, axis, dtype, out, keepdims)

@@ -31,7 +31,10 @@ def class_name(value: object) -> str:
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, (float, int, numbers.Real)) or isinstance(value, np.generic) and is_value(value.dtype)
+    """A 0-d host array counts, as it is what `get` makes of a reduction's result."""
+    if isinstance(value, (np.generic, np.ndarray)):
+        return value.shape == () and (value.dtype.kind in "biuf" or is_value(value.dtype))
+    return isinstance(value, (float, int, numbers.Real))
 
 
 def real(name: str, value: Any) -> float:

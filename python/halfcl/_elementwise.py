@@ -82,7 +82,7 @@ def _with_numbers_on_device(x: Any, y: Any, out: Array | None, dtype: DTypeLike 
 
 def _dtype_of(number: object, common: DType) -> DType:
     """As in NumPy, a Python number takes the dtype of the arrays, and a np.float32 keeps its own."""
-    return number.dtype if isinstance(number, np.generic) and is_value(number.dtype) else common
+    return number.dtype if isinstance(number, (np.generic, np.ndarray)) and is_value(number.dtype) else common
 
 
 def cast(x: Array, dtype: DTypeLike | None = None, rounding: str = "nearest", *, out: Array | None = None) -> Array:

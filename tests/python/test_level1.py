@@ -87,6 +87,12 @@ def test_scalars_may_stay_on_the_device(queue):
     assert_holds(halfcl.fill(x[1], y), np.full((2, 2), 4))
 
 
+def test_a_result_that_was_read_back_is_a_scalar(queue):
+    x = put(queue, np.array([1, 2], np.float16))
+    assert_holds(halfcl.scal(halfcl.sum(x).get(), x), [3, 6])
+    assert_holds(halfcl.div(x, halfcl.max(x).get()), [0.5, 1])
+
+
 def test_zero_strides_repeat_an_input(queue):
     repeated = restrided(put(queue, np.array([3], np.float16)), (5,), (0,))
     assert_holds(halfcl.axpy(2, repeated, put(queue, np.ones(5, np.float16))), np.full(5, 7))

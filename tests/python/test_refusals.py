@@ -41,7 +41,7 @@ CALLS = {
     "ger": {"alpha": 2, "x": V, "y": V, "a": M},
     "symm": {"alpha": 2, "a": M, "b": M, "beta": 2, "c": M},
     "trsv": {"a": M, "x": V},
-    "conv2d": {"x": IMAGE, "weights": IMAGE, "bias": V, "addend": (), "out": (3, 3, 1, 1)},
+    "conv2d": {"x": IMAGE, "weights": IMAGE, "bias": V, "addend": (1,), "out": (3, 3, 1, 1)},
     "pool2d": {"x": IMAGE, "size": 1, "out": IMAGE},
 }
 ARRAYS = [(routine, name) for routine, call in CALLS.items() for name in call if isinstance(call[name], tuple)]

@@ -108,7 +108,7 @@ def test_reductions(queue, integers, layout, axis, keepdims):
 
 def test_a_reduction_takes_dtype_and_out(queue):
     x = put(queue, np.full((3, 2), 60000, np.float16))
-    assert_holds(halfcl.sum(x, dtype=np.float32), 360000, np.float32)
+    assert_holds(halfcl.sum(x, None, np.float32), 360000, np.float32)
     assert_holds(halfcl.sum(x, 0, out=put(queue, np.zeros(2, np.float32), "reversed")), [180000] * 2, np.float32)
     with refused(ValueError, r"out has shape \(1,\), but must have \(2,\)"):
         halfcl.sum(x, 0, out=put(queue, np.zeros(1, np.float16)))
