@@ -17,6 +17,18 @@
 // How far the operands move along loop `depth`, whose digit is taken off the number `rest`.
 #define STEP_OF(loops, depth, rest) (depth + 1 < loops.rank ? take_digit(&rest, loops.sizes[depth]) : rest) * FOUR(loops.strides[depth])
 
+// One value for each row at hand. With ACROSS each lane is a row of its own.
+#if ACROSS
+#define PER_ROW(type) VECTOR(type)
+#define OF_ROWS(v) (v)
+#else
+#define PER_ROW(type) type
+#define OF_ROWS(v) (v).s0
+#endif
+#define ROWS_AS(type, v) JOIN(as_, PER_ROW(type))(v)
+#define ROWS_CONVERT(type, v) JOIN(convert_, PER_ROW(type))(v)
+typedef PER_ROW(float) Reals;
+
 // The most vectors that are added up one after another. In two alternating sums they lose less than 2^-17.
 #define CHAIN 256
 

@@ -166,9 +166,12 @@ fn tensors(call: &mut Call, operands: Operands) -> Result<()> {
     [row, turned].into_iter().try_for_each(|x| tensor::copy(call, x, y, Rounding::Nearest))?;
     tensor::axpby(call, [x; 3], y)?;
     tensor::gather(call, 0, x, operands.region(Type::U32, false).dense(&[SIDE])?, y)?;
-    [None, Some(x)].into_iter().try_for_each(|mask| rows::softmax(call, 1, 1.0, x, mask, y))?;
-    for affine in [[None, None], [Some(x), None], [None, Some(x)], [Some(x); 2]] {
-        rows::normalize(call, (Norm::Layer, 2, 1.0), x, affine, y)?;
+    // A processor takes many short rows side by side, and a lone one by itself.
+    for (x, y) in [(x, y), (input.dense(&[1, SIDE])?, output.dense(&[1, SIDE])?)] {
+        [None, Some(x)].into_iter().try_for_each(|mask| rows::softmax(call, 1, 1.0, x, mask, y))?;
+        for affine in [[None, None], [Some(x), None], [None, Some(x)], [Some(x); 2]] {
+            rows::normalize(call, (Norm::Layer, 2, 1.0), x, affine, y)?;
+        }
     }
     for shape in [[1, 1], [1, SIDE], [SIDE, 1]] {
         let results = operands.region(Type::F32, true).dense(&shape)?;

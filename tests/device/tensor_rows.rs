@@ -14,6 +14,7 @@ fn cases(d: &Device, random: usize) -> Vec<(Vec<usize>, u32)> {
     let shapes = (0..d.or_simulated(random, random / 12)).map(|_| d.shape(20_000));
     let with_axes = shapes.map(|shape| (d.below(1 << shape.len()) as u32, shape)).map(|(axes, shape)| (shape, axes));
     let long = vec![(vec![2, 140_001], 2), (vec![9001, 24], 1), (vec![300, 2200], 1), (vec![70_000], 1)];
+    let long = [long, vec![(vec![70, 5], 2), (vec![3, 41, 38], 4), (vec![35, 3, 250], 6)]].concat();
     with_axes.chain(d.or_simulated(long, vec![(vec![2, 1031], 2), (vec![70, 24], 1)])).collect()
 }
 
@@ -171,9 +172,12 @@ fn softmax_bears_huge_and_special_logits() {
         let (infinity, nan) = (f64::INFINITY, f64::NAN);
         let logits = [1e30, 1e30, -1e30, 3e29, -infinity, 0.0, -infinity, -infinity, nan, 0.0, infinity, 0.0];
         let wanted = [0.5, 0.5, 0.0, 1.0, 0.0, 1.0, nan, nan, nan, nan, nan, nan];
-        let (x, y) = (d.tensor_of(F32, &[6, 2], |i| logits[i]), d.tensor(F32, &[6, 2], |_| 1));
-        run!(d, halfcl_tensor_softmax(1, 0.3, &x.descriptor, null(), &y.descriptor));
-        y.expect_near("special logits", |i| (wanted[i], wanted[i] * two_to(-15)));
+        // A processor takes many rows side by side.
+        for shape in [[6, 2], [36, 2]] {
+            let (x, y) = (d.tensor_of(F32, &shape, |i| logits[i % 12]), d.tensor(F32, &shape, |_| 1));
+            run!(d, halfcl_tensor_softmax(1, 0.3, &x.descriptor, null(), &y.descriptor));
+            y.expect_near("special logits", |i| (wanted[i % 12], wanted[i % 12] * two_to(-15)));
+        }
     });
 }
 

@@ -11,19 +11,7 @@
 typedef BITS(X_TYPE) X_element;
 typedef VECTOR(BITS(X_TYPE)) X_bits;
 
-// One value for each row at hand.
-#if ACROSS
-#define PER_ROW(type) VECTOR(type)
-#define OF_ROWS(v) (v)
-#else
-#define PER_ROW(type) type
-#define OF_ROWS(v) (v).s0
-#endif
-#define ROWS_AS(type, v) JOIN(as_, PER_ROW(type))(v)
-#define ROWS_CONVERT(type, v) JOIN(convert_, PER_ROW(type))(v)
-
 typedef PER_ROW(ulong) Partial;
-typedef PER_ROW(float) Reals;
 
 INLINE Partial pair_of(Reals upper, Reals lower) {
     return ROWS_CONVERT(ulong, ROWS_AS(uint, upper)) << 32 | ROWS_CONVERT(ulong, ROWS_AS(uint, lower));

@@ -14,9 +14,9 @@
 #define REST s1
 #define INVERSE_DEVIATION s2
 
-INLINE float4 begin(float first) { return (float4)(first, 0.0f, 0.0f, 0.0f); }
+INLINE Known begin(Reals first) { return knowing(first); }
 
-INLINE bool is_ordinary(float4 known) { return true; }
+INLINE bool is_ordinary(Known known) { return true; }
 
 INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quick, ROW) {
     floats x = FLOATS_OF(X_TYPE)(READ_X) - known.CENTRE;
@@ -26,10 +26,10 @@ INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quic
     return HAS_W ? multiply_add(x, gain, FLOATS_OF(W_TYPE)(READ_W)) : x * gain;
 }
 
-INLINE float4 conclude(const int pass, float2 total, float weight, float4 known, float scalar, int first_pass) {
-    float2 means = total * weight;
-    if (pass == 0) return begin(known.CENTRE + means.x);
-    known.REST = first_pass == 0 ? means.x : 0.0f;
-    known.INVERSE_DEVIATION = 1.0f / sqrt(fabs(means.y - known.REST * known.REST) + scalar);
+INLINE Known conclude(const int pass, Reals total, Reals squares, float weight, Known known, float scalar,
+                      int first_pass) {
+    if (pass == 0) return knowing(known.CENTRE + total * weight);
+    known.REST = first_pass == 0 ? total * weight : 0.0f;
+    known.INVERSE_DEVIATION = 1.0f / sqrt(fabs(squares * weight - known.REST * known.REST) + scalar);
     return known;
 }

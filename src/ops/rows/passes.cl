@@ -17,6 +17,21 @@ typedef BITS(Z_TYPE) Z_element;
 typedef BITS(W_TYPE) W_element;
 
 #define LAST_PASS 2
+#define TAKES_MAX (FINDS_MAX && pass == 0)
+#define ADDS_SQUARES (pass == SQUARES_PASS)
+#define NEUTRAL (TAKES_MAX ? -INFINITY : 0.0f)
+#define JOINED(a, b) (TAKES_MAX ? LARGER(a, b) : (a) + (b))
+
+// Three numbers for each row at hand.
+#if ACROSS
+typedef struct {
+    floats s0, s1, s2;
+} Known;
+INLINE Known knowing(Reals first) { return (Known){first, (floats)0.0f, (floats)0.0f}; }
+#else
+typedef float4 Known;
+INLINE Known knowing(Reals first) { return (float4)(first, 0.0f, 0.0f, 0.0f); }
+#endif
 
 #define INPUTS global const X_element *xs, global const Y_element *ys, global const W_element *ws, long4 at, long4 inc
 #define WITH_INPUTS xs, ys, ws, at, inc
@@ -32,5 +47,5 @@ typedef BITS(W_TYPE) W_element;
 #define READ_W READ(W_TYPE, ws, at.w, inc.w)
 
 // With `is_kept`, the elements at hand are among those that are kept.
-#define ROW float4 known, float scalar, floats *kept, const bool is_kept
+#define ROW Known known, float scalar, floats *kept, const bool is_kept
 #define WITH_ROW known, scalar, kept, is_kept

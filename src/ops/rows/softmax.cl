@@ -11,7 +11,7 @@
 #define PEAK s0
 #define INVERSE_SUM s1
 
-INLINE float4 begin(float first) { return 0.0f; }
+INLINE Known begin(Reals first) { return knowing(0.0f); }
 
 // A 0 that the compiler does not know. Sure that masked elements become 0, it would convert first and then choose.
 #define UNKNOWN_ZERO (CPU ? at.x >> 63 : 0)
@@ -25,10 +25,10 @@ INLINE float4 begin(float first) { return 0.0f; }
 INLINE floats logits(floats x, float scale, floats mask) { return HAS_MASK ? multiply_add(x, scale, mask) : x * scale; }
 
 // Whether the peak's own rounding error is below 1.
-INLINE bool is_ordinary(float4 known) { return fabs(known.PEAK) < 0x1p24f; }
+INLINE PER_ROW(int) is_ordinary(Known known) { return fabs(known.PEAK) < 0x1p24f; }
 
 // scale x + mask - peak. Its terms can be far larger than it is, so none of their sums or products may be rounded away.
-INLINE floats distance_to_peak(floats x, float scale, floats mask, float peak) {
+INLINE floats distance_to_peak(floats x, float scale, floats mask, Reals peak) {
     if (!HAS_MASK) return fused(x, scale, -peak);
     // Minus infinity would raise an exception in the two-sum.
     mask = mask < -FLT_MAX ? -FLT_MAX : mask;
@@ -39,8 +39,15 @@ INLINE floats distance_to_peak(floats x, float scale, floats mask, float peak) {
 // A masked element gives -0, and no other does.
 INLINE floats exponentials(INPUTS, long i, int count, const bool is_quick, ROW) {
     READ_BOTH;
+#if ACROSS
+    // Every lane goes both ways, and must not overflow on the one that is not its own.
+    ints ordinary = is_ordinary(known);
+    floats near = distance_to_peak(ordinary ? x : 0.0f, scalar, ordinary ? mask : 0.0f, ordinary ? known.PEAK : 0.0f);
+    floats below_peak = ordinary ? near : logits(x, scalar, mask) - known.PEAK;
+#else
     floats below_peak = is_quick || is_ordinary(known) ? distance_to_peak(x, scalar, mask, known.PEAK)
                                                        : logits(x, scalar, mask) - known.PEAK;
+#endif
     return is_masked ? -0.0f : exponential(below_peak);
 }
 
@@ -58,8 +65,10 @@ INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quic
 }
 
 // A row of minus infinities has the sum 0. That makes NaN of those that are not masked, without raising an exception.
-INLINE float4 conclude(const int pass, float2 total, float weight, float4 known, float scalar, int first_pass) {
-    if (pass == 0) known.PEAK = total.x == -INFINITY ? 0.0f : total.x;
-    else known.INVERSE_SUM = 1.0f / as_float(as_uint(total.x) | (total.x == 0.0f ? 0x7fc00000u : 0u));
+INLINE Known conclude(const int pass, Reals total, Reals squares, float weight, Known known, float scalar,
+                      int first_pass) {
+    const PER_ROW(uint) quiet_nan = 0x7fc00000u;
+    if (pass == 0) known.PEAK = total == -INFINITY ? 0.0f : total;
+    else known.INVERSE_SUM = 1.0f / ROWS_AS(float, ROWS_AS(uint, total) | (total == 0.0f ? quiet_nan : 0u));
     return known;
 }

@@ -1,10 +1,5 @@
 // A team takes a row through its passes. Only the first has to wait for memory.
 
-#define TAKES_MAX (FINDS_MAX && pass == 0)
-#define ADDS_SQUARES (pass == SQUARES_PASS)
-#define NEUTRAL (TAKES_MAX ? -INFINITY : 0.0f)
-#define JOINED(a, b) (TAKES_MAX ? LARGER(a, b) : (a) + (b))
-
 // Gives `count` elements from i on their part in a pass.
 INLINE floats visit(const int pass, floats chain, floats *squares, INPUTS, global Z_element *zs, long i, int count,
                     const bool is_quick, bool streams, ROW) {
@@ -78,7 +73,7 @@ INLINE float2 walk_chain(const int pass, INPUTS, global Z_element *zs, long star
         if (pass != LAST_PASS) {                                                                               \
             if (!TAKES_MAX) total += lost;                                                                     \
             ACROSS_TEAM(float2, total, JOINED, shared, args)                                                   \
-            if (lines) known = conclude(pass, total, args.weight, known, args.scalar, args.first_pass);        \
+            if (lines) known = conclude(pass, total.x, total.y, args.weight, known, args.scalar, args.first_pass); \
         }                                                                                                      \
     }
 
@@ -98,7 +93,7 @@ KERNEL NAME(global const X_element *xs, global const Y_element *ys, global Z_ele
         long4 row_at = FOUR(args.first);
         ADVANCE(row_at, args.rows, row);
         X_element first = !FINDS_MAX && lines && args.first_pass == 0 ? xs[row_at.x] : 0;
-        float4 known = begin(FLOATS_OF(X_TYPE)((VECTOR(BITS(X_TYPE)))first).s0);
+        Known known = begin(FLOATS_OF(X_TYPE)((VECTOR(BITS(X_TYPE)))first).s0);
         RUN_PASS(0)
         RUN_PASS(1)
         RUN_PASS(2)
