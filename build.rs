@@ -1,7 +1,7 @@
 //! Names the shared library, and with the feature `headers` generates the C headers.
 
 #[cfg(feature = "headers")]
-#[path = "build/headers.rs"]
+#[path = "packaging/headers.rs"]
 mod headers;
 
 fn variable(name: &str) -> String {
