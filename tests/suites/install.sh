@@ -76,7 +76,8 @@ build_with_cmake "$temp/including" -DSUBDIRECTORY="$clone" -DHALFCL_CARGO_TARGET
 passes cmake --install "$temp/including" --prefix "$temp/users-install"
 [ -z "$(find "$temp/users-install" -name '*halfcl*')" ] || fail "halfcl added itself to the user's install"
 
-staged=(make -C "$clone" DESTDIR="$temp/stage" PREFIX=/opt/halfcl)
+# The slash at the end is what a shell's completion leaves.
+staged=(make -C "$clone" DESTDIR="$temp/stage" PREFIX=/opt/halfcl/)
 passes "${staged[@]}" install
 build_against "$temp/stage/opt/halfcl"
 passes "${staged[@]}" uninstall
