@@ -16,7 +16,7 @@ use crate::device::Call;
 use crate::error::Result;
 pub use description::Product;
 pub use layers::Layer;
-pub use matvec::MAX_VECTORS;
+pub use matvec::{MAX_VECTORS, SUMS_CL};
 use small::Small;
 
 impl Product {

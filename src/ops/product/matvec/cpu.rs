@@ -11,7 +11,7 @@ use crate::ops::{MATRIX_CL, MATRIX_CPU_CL};
 use crate::view::{MAX_SIZE, Shape, Type, div_ceil, power_of_two, round_up};
 
 const fn files(core: File) -> [File; 7] {
-    [BATCH_CL, MATRIX_CL, MATRIX_CPU_CL, EPILOGUE_CL, TASKS_CL, cl_file!("ops/product/matvec/sums.cl"), core]
+    [BATCH_CL, MATRIX_CL, MATRIX_CPU_CL, EPILOGUE_CL, TASKS_CL, super::SUMS_CL, core]
 }
 
 const fn source(files: &'static [File]) -> Source {

@@ -6,9 +6,11 @@ mod gpu;
 
 use super::description::Product;
 use super::tasks;
-use crate::device::{Call, Profile};
+use crate::device::{Call, File, Profile, cl_file};
 use crate::error::Result;
 use crate::ops::update;
+
+pub const SUMS_CL: File = cl_file!("ops/product/matvec/sums.cl" for Cpu);
 
 /// Any matrix may be multiplied by so many vectors.
 pub const MAX_VECTORS: i64 = 4;
