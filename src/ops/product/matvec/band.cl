@@ -6,6 +6,13 @@
 
 typedef halves __attribute__((aligned(2))) halves_anywhere;
 
+// Inlined, this would give the caller's loop an induction variable for each line.
+RARE void turn_diagonals(ushort *to, global const ushort *from, long ld) {
+    halves eight[8];
+    load_turned(eight, from, ld);
+    UNROLL for (int j = 0; j < 8; j++) *(halves_anywhere *)(to + j * HELD) = eight[j];
+}
+
 // Element i of diagonal d is that of line `from` + i, or 0 where the matrix has none.
 INLINE void turn_band(ushort diagonals[][HELD], Matrix m, long from, long to) {
     int count = m.is.below + m.is.above + 1;
@@ -15,11 +22,8 @@ INLINE void turn_band(ushort diagonals[][HELD], Matrix m, long from, long to) {
         long start = r * stored.is.ld - m.is.below;
         bool is_inside = r >= max(m.is.below, 0L) && r + W <= min(m.is.lines, m.is.width - m.is.above);
         if (is_inside && start + (W - 1) * stored.is.ld + count + 7 <= m.is.end)
-            for (int d = 0; d < count; d += 8) {
-                halves eight[8];
-                load_columns(eight, stored, r, d - m.is.below);
-                UNROLL for (int j = 0; j < 8; j++) *(halves_anywhere *)&diagonals[d + j][r - from] = eight[j];
-            }
+            NO_UNROLL for (int d = 0; d < count; d += 8)
+                turn_diagonals(&diagonals[d][r - from], (global const ushort *)m.start + start + d, stored.is.ld);
         else
             NO_UNROLL for (int d = 0; d < count; d++)
                 NO_UNROLL for (long line = r; line < r + W; line++) {
@@ -28,6 +32,22 @@ INLINE void turn_band(ushort diagonals[][HELD], Matrix m, long from, long to) {
                     diagonals[d][line - from] = is_stored ? ((global const ushort *)m.start)[line * m.is.ld + c] : 0;
                 }
     }
+}
+
+// The vectors of outputs whose sums are independent chains.
+#define TOGETHER 4
+
+// Adds the diagonals whose offsets are in `along`, as they lie, and those in `across`, mirrored. Both include their ends.
+INLINE void add_diagonals(floats *to, const ushort *centre, const float *xs, int2 along, int2 across, const int vectors) {
+#define EACH_VECTOR UNROLL for (int v = 0; v < TOGETHER; v++) if (v < vectors)
+#define DIAGONAL(offset, i) widen(*(halves_anywhere *)(centre + (offset) * HELD + (i)))
+    floats sums[TOGETHER];
+    EACH_VECTOR sums[v] = 0.0f;
+    NO_UNROLL for (long offset = along.lo; offset <= along.hi; offset++)
+        EACH_VECTOR sums[v] = multiply_add(DIAGONAL(offset, v * W), VECTOR_AT(xs + v * W + offset), sums[v]);
+    NO_UNROLL for (long offset = across.lo; offset <= across.hi; offset++)
+        EACH_VECTOR sums[v] = multiply_add(DIAGONAL(offset, v * W - offset), VECTOR_AT(xs + v * W - offset), sums[v]);
+    EACH_VECTOR to[v] = sums[v];
 }
 
 KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
@@ -49,17 +69,19 @@ KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
             turn_band(diagonals, m, top - lead, top + length + (is_across ? max(below, 0) : 0));
             widen_vector(xs - DIAGONALS, &vectors, row, top - DIAGONALS, top + length + DIAGONALS);
         }
-#define DIAGONAL(offset, i) widen(*(halves_anywhere *)&diagonals[below + (offset)][lead + (i)])
-        for (int i = 0; i < length; i += W) {
-            floats along = 0.0f, across = 0.0f;
-            if (is_along)
-                for (int offset = -below; offset <= above; offset++)
-                    along = multiply_add(DIAGONAL(offset, i), VECTOR_AT(xs + i + offset), along);
+        // Sums past the last output are of whatever the stack holds, so only whole groups go side by side.
+        for (int i = 0, vectors; i < length; i += vectors * W) {
+            vectors = i + TOGETHER * W <= length ? TOGETHER : 1;
+            // The memory works on the next run meanwhile.
+            NO_UNROLL for (long j = 0; j < vectors * W * min(m.is.ld + 1, 2L * DIAGONALS); j += 32)
+                PREFETCH(address(m, (top + RUN + i + max(below, 0)) * (m.is.ld + 1) + j));
             // A mirror image lacks the main diagonal, which is the first or the last.
-            if (is_across)
-                for (int offset = -below + (is_symmetric && below == 0); offset <= above - (is_symmetric && below > 0); offset++)
-                    across = multiply_add(DIAGONAL(offset, i - offset), VECTOR_AT(xs + i - offset), across);
-            sum_space[i / W] = along + across;
+            int2 along = (int2)(-below, is_along ? above : -below - 1);
+            int2 across = (int2)(-below + (is_symmetric && below == 0), above - (is_symmetric && below > 0));
+            if (!is_across) across.hi = across.lo - 1;
+            const ushort *centre = &diagonals[0][lead + i] + below * HELD;
+            if (vectors == 1) add_diagonals(sum_space + i / W, centre, xs + i, along, across, 1);
+            else add_diagonals(sum_space + i / W, centre, xs + i, along, across, TOGETHER);
         }
         FINISH_ROW(args, task, row, outputs, (float *)sum_space);
     }

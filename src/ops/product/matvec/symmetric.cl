@@ -56,7 +56,10 @@ KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     if (!is_empty(lines)) widen_vector(xs + held.lo, &vectors, row, held.lo, held.hi + LINES);
 
     m.is.lines = min(m.is.lines, lines.hi);
-    for (long r = lines.lo; r < lines.hi; r += LINES) add_lines(sums, xs, m, r);
-    for (long r = lines.lo; r < lines.hi; r++) sums[r] += load_float(m.start, F16, PLACE(m.is, r, r)) * xs[r];
+    for (long top = lines.lo; top < lines.hi; top += LINES) {
+        add_lines(sums, xs, m, top);
+        NO_UNROLL for (long r = top; r < min(top + LINES, lines.hi); r++)
+            sums[r] += load_float(m.start, F16, PLACE(m.is, r, r)) * xs[r];
+    }
     FINISH_ROW(args, task, row, outputs, sums + outputs.lo);
 }
