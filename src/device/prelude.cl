@@ -22,7 +22,8 @@
 #endif
 // The hint stops Intel's CPU compiler from also vectorising across items.
 #define KERNEL kernel NATIVE_SUB_GROUPS __attribute__((reqd_work_group_size(GROUP, 1, 1), vec_type_hint(floats))) void
-// For a kernel with many sums in registers. Told the group's size, NVIDIA's compiler spills some to fit in one more group.
+// For a kernel with many sums in registers. Told the group's size, NVIDIA's compiler spills some to fit in one more
+// group.
 #ifdef __NV_CL_C_VERSION
 #define LARGE_KERNEL kernel void
 #else
@@ -43,7 +44,8 @@
 #define EIGHT_LANES(f) f(0, s0), f(1, s1), f(2, s2), f(3, s3), f(4, s4), f(5, s5), f(6, s6), f(7, s7)
 #if CPU
 #define W 16
-#define EACH_LANE(f) EIGHT_LANES(f), f(8, s8), f(9, s9), f(10, sa), f(11, sb), f(12, sc), f(13, sd), f(14, se), f(15, sf)
+#define EACH_LANE(f)                                                                                           \
+    EIGHT_LANES(f), f(8, s8), f(9, s9), f(10, sa), f(11, sb), f(12, sc), f(13, sd), f(14, se), f(15, sf)
 #define REVERSED(v) (v).sfedcba9876543210
 #define NEXT_LANES(v) (v).s123456789abcdef0
 // One copy of a rare path keeps compile times down.
@@ -115,6 +117,8 @@ INLINE long take_digit(long *number, long count) {
 INLINE int lanes_for(long left) { return (int)min(left, (long)W); }
 
 // Which of W lanes, standing for c onwards, are in the range.
-INLINE int2 lanes_in(Range r, long c) { return (int2)((int)clamp(r.lo - c, 0L, (long)W), (int)clamp(r.hi - c, 0L, (long)W)); }
+INLINE int2 lanes_in(Range r, long c) {
+    return (int2)((int)clamp(r.lo - c, 0L, (long)W), (int)clamp(r.hi - c, 0L, (long)W));
+}
 
 INLINE ints mask_of(int2 lanes) { return (LANES >= lanes.lo) & (LANES < lanes.hi); }

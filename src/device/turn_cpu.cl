@@ -24,12 +24,15 @@ typedef ushort8 __attribute__((aligned(2))) eight_unaligned;
 // Transposes the two squares of 8 by 8 that the vectors' lower and upper halves make.
 INLINE void turn(halves eight[8]) {
     halves pairs[8], fours[8];
-    UNROLL for (int j = 0; j < 8; j += 2) pairs[j] = ZIP_16(eight[j], eight[j + 1], 0), pairs[j + 1] = ZIP_16(eight[j], eight[j + 1], 4);
+    UNROLL for (int j = 0; j < 8; j += 2)
+        pairs[j] = ZIP_16(eight[j], eight[j + 1], 0), pairs[j + 1] = ZIP_16(eight[j], eight[j + 1], 4);
     UNROLL for (int j = 0; j < 4; j++) {
         int from = j / 2 * 4 + j % 2;
-        fours[2 * j] = ZIP_32(pairs[from], pairs[from + 2], 0), fours[2 * j + 1] = ZIP_32(pairs[from], pairs[from + 2], 2);
+        fours[2 * j] = ZIP_32(pairs[from], pairs[from + 2], 0),
+            fours[2 * j + 1] = ZIP_32(pairs[from], pairs[from + 2], 2);
     }
-    UNROLL for (int j = 0; j < 4; j++) eight[2 * j] = ZIP_64(fours[j], fours[j + 4], 0), eight[2 * j + 1] = ZIP_64(fours[j], fours[j + 4], 1);
+    UNROLL for (int j = 0; j < 4; j++)
+        eight[2 * j] = ZIP_64(fours[j], fours[j + 4], 0), eight[2 * j + 1] = ZIP_64(fours[j], fours[j + 4], 1);
 }
 
 // These move eight columns of W lines that are `ld` apart.

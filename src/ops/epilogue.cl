@@ -16,8 +16,8 @@ INLINE floats with_old(floats sum, float alpha, float beta, floats old) {
 }
 
 // alpha sum + beta old for `count` elements, where a scalar of 0 drops its term.
-INLINE floats scaled(floats sum, float2 scalars, bool old_is_term, global const uchar *buffer, int type, long at, long inc,
-                     int count) {
+INLINE floats scaled(floats sum, float2 scalars, bool old_is_term, global const uchar *buffer, int type, long at,
+                     long inc, int count) {
     float alpha = scalars.x, beta = scalars.y;
     // The spare lanes repeat a real one, so that they raise nothing of their own.
     sum = LANES < count ? sum : (floats)sum.s0;
@@ -92,7 +92,8 @@ INLINE floats fuse(floats x, int bias_type, long bias_at, long bias_inc, float b
     } while (0)
 
 // The same in a core, for the member of its `task`.
-#define FINISH(out, buffer, origin, scalars, sum, r, c, count) FINISH_MEMBER(out, buffer, origin, scalars, task.w, sum, r, c, count)
+#define FINISH(out, buffer, origin, scalars, sum, r, c, count)                                                 \
+    FINISH_MEMBER(out, buffer, origin, scalars, task.w, sum, r, c, count)
 
 // Moves the lanes down by `skipped` places, one at a time: a variable shuffle would go through memory.
 INLINE floats without_first(floats sum, int skipped) {
@@ -105,5 +106,6 @@ INLINE floats without_first(floats sum, int skipped) {
     do {                                                                                                       \
         int2 live_ = lanes_in(overlap(STORED(out.shape, r), columns), c);                                      \
         if (live_.lo < live_.hi)                                                                               \
-            FINISH(out, buffer, origin, scalars, without_first(sum, live_.lo), r, (c) + live_.lo, live_.hi - live_.lo); \
+            FINISH(out, buffer, origin, scalars, without_first(sum, live_.lo), r, (c) + live_.lo,              \
+                   live_.hi - live_.lo);                                                                       \
     } while (0)

@@ -9,7 +9,8 @@ INLINE long line_start(long ld, long skew, long r) { return r * ld + (skew * r *
 // The columns that any, and that all, of `count` lines from r on store.
 #define STORED_IN_ANY(shape, r, count) range(max((r) - shape.below, 0L), min((r) + (count) + shape.above, shape.width))
 #define STORED_IN_ALL(shape, r, count)                                                                         \
-    range(max((r) + (count) - 1 - shape.below, 0L), (r) + (count) > shape.lines ? 0 : min((r) + 1 + shape.above, shape.width))
+    range(max((r) + (count) - 1 - shape.below, 0L),                                                            \
+          (r) + (count) > shape.lines ? 0 : min((r) + 1 + shape.above, shape.width))
 #define STORED(shape, r) STORED_IN_ALL(shape, r, 1)
 
 // What a load may touch, of a matrix whose origin is element `origin` of its buffer.

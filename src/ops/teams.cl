@@ -15,7 +15,8 @@
 #define FOUR(array) ((long4)(array[0], array[1], array[2], array[3]))
 
 // How far the operands move along loop `depth`, whose digit is taken off the number `rest`.
-#define STEP_OF(loops, depth, rest) (depth + 1 < loops.rank ? take_digit(&rest, loops.sizes[depth]) : rest) * FOUR(loops.strides[depth])
+#define STEP_OF(loops, depth, rest)                                                                            \
+    (depth + 1 < loops.rank ? take_digit(&rest, loops.sizes[depth]) : rest) * FOUR(loops.strides[depth])
 
 // One value for each row at hand. With ACROSS each lane is a row of its own.
 #if ACROSS

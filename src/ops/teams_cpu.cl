@@ -1,6 +1,7 @@
 // A processor's team is one item. See teams.cl.
 
-#define ADVANCE(at, loops, number) NO_UNROLL for (long rest_ = number, depth_ = 0; depth_ < loops.rank; depth_++) at += STEP_OF(loops, depth_, rest_)
+#define ADVANCE(at, loops, number)                                                                             \
+    NO_UNROLL for (long rest_ = number, depth_ = 0; depth_ < loops.rank; depth_++) at += STEP_OF(loops, depth_, rest_)
 
 #define EACH_TASK(task, args)                                                                                  \
     NO_UNROLL for (long task = GROUP_NUMBER(args) * args.teams.share,                                          \
@@ -31,4 +32,5 @@ INLINE void fetch_next_block(global const uchar *p) {
     PREFETCH(p - within + (pages + line % pages) * page + line / pages * 64);
 }
 
-#define FETCH_AHEAD(type, p) UNROLL for (int j_ = 0; j_ < BYTES(type); j_ += 2) fetch_next_block((global const uchar *)(p) + 32 * j_)
+#define FETCH_AHEAD(type, p)                                                                                   \
+    UNROLL for (int j_ = 0; j_ < BYTES(type); j_ += 2) fetch_next_block((global const uchar *)(p) + 32 * j_)

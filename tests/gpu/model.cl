@@ -2,10 +2,10 @@
 // so all items of a group have to reach each instruction together.
 //
 // The layouts are the makers' (CuTe's traits, AMD's calculator, Intel's extension) and share nothing with fragments.cl,
-// so a mistake there cannot cancel out. Each is a permutation of bits. A warp's halves, or sums, are numbered lane after
-// lane. A_LAYOUT gives, for each bit of row * K + k, what it adds to that number, and B_LAYOUT the same for
-// column * K + k. C_LAYOUT goes the other way: what each bit of a sum's number adds to row * N + column.
-// ptx_units.py reads NVIDIA's from here.
+// so a mistake there cannot cancel out. Each is a permutation of bits. A warp's halves, or sums, are numbered lane
+// after lane. A_LAYOUT gives, for each bit of row * K + k, what it adds to that number, and B_LAYOUT the same for
+// column * K + k. C_LAYOUT goes the other way: what each bit of a sum's number adds to row * N + column. ptx_units.py
+// reads NVIDIA's from here.
 
 #if UNIT_SM75
 enum { K = 8, N = 8, A_HALVES = 4, B_HALVES = 2, SUMS = 4 };
@@ -99,7 +99,9 @@ static float accumulate(float8 a, float8 b, float sum) {
 #if UNIT_DOT2
 #define MODEL_WORDS 0
 INLINE float8 pair_of(uint word) { return widen(unpacked((uint4)(word, 0, 0, 0))); }
-static __attribute__((noinline)) float instruction(uint a, uint b, float sum) { return accumulate(pair_of(a), pair_of(b), sum); }
+static __attribute__((noinline)) float instruction(uint a, uint b, float sum) {
+    return accumulate(pair_of(a), pair_of(b), sum);
+}
 #else
 // For each item: room for its halves of A and B.
 #define MODEL_WORDS (GROUP * 4)
@@ -123,7 +125,8 @@ static __attribute__((noinline)) float8 added(local const ushort *a, local const
         int place = first + forwards((int8)(C_LAYOUT), i);
         for (int k = 0; k < K && i < SUMS; k += 8) {
             local const ushort *row = a + place / N * K + k, *column = b + place % N * K + k;
-            sums.s0 = accumulate(vload_half8(0, (local const half *)row), vload_half8(0, (local const half *)column), sums.s0);
+            sums.s0 = accumulate(vload_half8(0, (local const half *)row), vload_half8(0, (local const half *)column),
+                                 sums.s0);
 #if UNIT_GFX11
             // The hardware's result is undefined unless the two copies agree.
             if (any(vload8(0, row) != vload8(32, row)) || any(vload8(0, column) != vload8(32, column))) sums.s0 = NAN;
@@ -164,7 +167,8 @@ INLINE uint4 dealt_out(local ushort *exchange, local const uint4 *line, int8 lay
     return as_uint4((ushort8)(EIGHT_LANES(RECEIVED)));
 }
 
-#define load_blocks(line, transposed) dealt_out(EXCHANGE, line, transposed ? (int8)(TRANSPOSED_LAYOUT) : (int8)(PLAIN_LAYOUT))
+#define load_blocks(line, transposed)                                                                          \
+    dealt_out(EXCHANGE, line, transposed ? (int8)(TRANSPOSED_LAYOUT) : (int8)(PLAIN_LAYOUT))
 
 // Here a copy lands as early as it may. The PTX interpreter has it land as late.
 INLINE void start_copy(local uint4 *to, global const ushort *from, int is_read) {

@@ -7,17 +7,19 @@ INLINE int4 taps_seeing(int p, int count, int taps, int stride, int dilation, in
     int period = stride / divisor, beyond_last_patch = p - (outputs - 1) * stride;
     int lowest = beyond_last_patch > 0 ? (beyond_last_patch - 1) / dilation + 1 : 0;
     int highest = p % divisor ? -1 : min(taps - 1, (p + (count - 1) * stride) / dilation);
-    int first = lowest + (period > 1 ? (int)(((long)(p / divisor) * inverse + (long)lowest * (period - 1)) % period) : 0);
+    int first =
+        lowest + (period > 1 ? (int)(((long)(p / divisor) * inverse + (long)lowest * (period - 1)) % period) : 0);
     return (int4)(first, highest, period, first <= highest ? (p - first * dilation) / stride : 0);
 }
 
 #define TAPS_SEEING(axis, pixel, count)                                                                        \
-    taps_seeing(pixel + args.conv.axis.pad, count, args.conv.axis.taps, args.conv.axis.stride, args.conv.axis.dilation, \
-                args.conv.axis.outputs, args.axis.divisor, args.axis.inverse)
+    taps_seeing(pixel + args.conv.axis.pad, count, args.conv.axis.taps, args.conv.axis.stride,                 \
+                args.conv.axis.dilation, args.conv.axis.outputs, args.axis.divisor, args.axis.inverse)
 
 // Walks those taps, with the patch in which each sees the first pixel.
 #define EACH_TAP(axis, tap, patch)                                                                             \
-    for (int tap = axis##_taps.x, patch = axis##_taps.w; tap <= axis##_taps.y; tap += axis##_taps.z, patch -= axis##_retreat)
+    for (int tap = axis##_taps.x, patch = axis##_taps.w; tap <= axis##_taps.y; tap += axis##_taps.z,           \
+         patch -= axis##_retreat)
 
 // Takes a tile's first pixel along an axis off the tile's number.
 INLINE long take_first_pixel(long *number, int phases, int runs, long pixels_apart) {
@@ -25,7 +27,8 @@ INLINE long take_first_pixel(long *number, int phases, int runs, long pixels_apa
     return phase + take_digit(number, runs) * pixels_apart;
 }
 
-#define FIRST_PIXEL(axis) take_first_pixel(&number, args.axis.phases, args.axis.runs, (long)args.axis.run * args.conv.axis.stride)
+#define FIRST_PIXEL(axis)                                                                                      \
+    take_first_pixel(&number, args.axis.phases, args.axis.runs, (long)args.axis.run * args.conv.axis.stride)
 #define PIXELS_FROM(axis) min((args.conv.axis.size - 1 - (int)axis) / args.conv.axis.stride + 1, args.axis.run)
 
 // A lone vector has a constant index.

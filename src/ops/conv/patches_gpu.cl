@@ -4,7 +4,8 @@
 #define GEOMETRY                                                                                               \
     int2 size, int2 taps, int2 pad, int2 stride, int2 dilation, int outputs_across, bool is_flipped, long channels, \
         bool channels_last, long channel_step, long2 steps
-#define WITH_GEOMETRY size, taps, pad, stride, dilation, outputs_across, is_flipped, channels, channels_last, channel_step, steps
+#define WITH_GEOMETRY                                                                                          \
+    size, taps, pad, stride, dilation, outputs_across, is_flipped, channels, channels_last, channel_step, steps
 #define BOTH(conv, field) ((int2)(conv.x.field, conv.y.field))
 #define GEOMETRY_OF(conv)                                                                                      \
     BOTH(conv, size), BOTH(conv, taps), BOTH(conv, pad), BOTH(conv, stride), BOTH(conv, dilation), conv.x.outputs, \

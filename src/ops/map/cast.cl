@@ -39,7 +39,8 @@ INLINE halves from_integer(X_bits x, int mode) {
     return narrow(X_TYPE == I8 ? CONVERT(float, AS(char, x)) : CONVERT(float, x));
 #else
     words low = CONVERT(uint, x), high = CONVERT(uint, x >> 8 * (sizeof(X_element) - 4));
-    words negative = IS_SIGNED(X_TYPE) ? AS(uint, AS(int, high) >> 31) : (words)0, size = min(low ^ negative, (words)(1 << 17));
+    words negative = IS_SIGNED(X_TYPE) ? AS(uint, AS(int, high) >> 31) : (words)0,
+        size = min(low ^ negative, (words)(1 << 17));
     if (sizeof(X_element) == 8) size = high == negative ? size : 1 << 17;
     return to_half(AS(uint, CONVERT(float, AS(int, size - negative))) | negative << 31, mode);
 #endif

@@ -27,7 +27,8 @@ INLINE int place_of(int j) { return (j * GROUP + ITEM) * W; }
     Y_bits y##j = HAS_Y ? LOAD_SHIFTED(Y_TYPE)(ys + place_of(first + j), shift.y) : (Y_bits)0;                 \
     Z_bits z##j = READS_Z ? LOAD_ALIGNED(Z_TYPE)(zs + place_of(first + j)) : (Z_bits)0;
 #define PUT(j, result, type, buffer)                                                                           \
-    STORE_ALIGNED(type)(result(x##j, y##j, z##j, start + place_of(first + j), WITH_CONSTANTS), buffer + place_of(first + j));
+    STORE_ALIGNED(type)(result(x##j, y##j, z##j, start + place_of(first + j), WITH_CONSTANTS),                 \
+                        buffer + place_of(first + j));
 #define PUT_X(j) PUT(j, new_x, X_TYPE, xs)
 #define PUT_Z(j) PUT(j, new_z, Z_TYPE, zs)
 

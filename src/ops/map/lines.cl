@@ -120,12 +120,14 @@ KERNEL map_lines(global const X_element *xs, global const Y_element *ys, global 
 #if GATHERS
             long offset = look_up_index(ws, args.index_type, at.w, args.entries, args.entry_stride);
             if (inc.w != 0 || offset == NOWHERE) {
-                gather_lanes(WITH_OPERANDS, i, step, n, args.index_type, args.entries, args.entry_stride, WITH_CONSTANTS);
+                gather_lanes(WITH_OPERANDS, i, step, n, args.index_type, args.entries, args.entry_stride,
+                             WITH_CONSTANTS);
                 NEXT_TASK;
             }
             // A short line gives a processor no time to find the stream, so it fetches a later one's entry.
             if (CPU && n <= 4 * AHEAD && args.lines.rank > 0) {
-                long later = clamp(at.w + (AHEAD / n + 1) * args.lines.strides[0][3], args.indices[0], args.indices[1] - 1);
+                long later =
+                    clamp(at.w + (AHEAD / n + 1) * args.lines.strides[0][3], args.indices[0], args.indices[1] - 1);
                 long later_offset = look_up_index(ws, args.index_type, later, args.entries, args.entry_stride);
                 if (later_offset != NOWHERE) x_ahead = later_offset - offset;
             }

@@ -6,7 +6,8 @@ INLINE void fetch_line(global const ushort *start, int length) {
 }
 
 KERNEL permute(global const ushort *xs, global ushort *zs, PermuteArgs args) {
-    long plane = GROUP_NUMBER(args), left = take_digit(&plane, args.across) * SIDE, top = take_digit(&plane, args.down) * SIDE;
+    long plane = GROUP_NUMBER(args), left = take_digit(&plane, args.across) * SIDE,
+        top = take_digit(&plane, args.down) * SIDE;
     int rows = min((long)SIDE, args.rows - top), columns = min((long)SIDE, args.columns - left);
     long4 at = FOUR(args.first);
     ADVANCE(at, args.planes, plane);
@@ -24,7 +25,8 @@ KERNEL permute(global const ushort *xs, global ushort *zs, PermuteArgs args) {
             int from_column = min(c, columns - W), from_row = min(r, rows - 8);
             halves tile[8];
             load_columns(tile, x, from_column, from_row);
-            UNROLL for (int j = 0; j < 8; j++) *(ushort_unaligned *)&staged[8 + from_row + j][W + from_column] = tile[j];
+            UNROLL for (int j = 0; j < 8; j++) *(ushort_unaligned *)&staged[8 + from_row + j][W + from_column] =
+                tile[j];
         }
 
     for (int r = 0; r < rows; r++) {

@@ -6,7 +6,8 @@
 
 KERNEL permute(global const ushort *xs, global ushort *zs, PermuteArgs args) {
     local ushort square[SIDE * PITCH];
-    long plane = GROUP_NUMBER(args), left = take_digit(&plane, args.across) * SIDE, top = take_digit(&plane, args.down) * SIDE;
+    long plane = GROUP_NUMBER(args), left = take_digit(&plane, args.across) * SIDE,
+        top = take_digit(&plane, args.down) * SIDE;
     int rows = min((long)SIDE, args.rows - top), columns = min((long)SIDE, args.columns - left);
     long4 at = FOUR(args.first);
     ADVANCE(at, args.planes, plane);

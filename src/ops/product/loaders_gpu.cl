@@ -23,7 +23,8 @@ INLINE Bounds bounds_of(Range outers, Range k, long2 reach) {
 // The k that is stored for an outer index, and the outer indices that are stored for a k. The corners of a general
 // factor are never cut off.
 INLINE int2 steps_of(Bounds bounds, int outer, const bool is_general) {
-    int2 steps = is_general ? (int2)(0, bounds.y) : (int2)(max(outer - bounds.z, 0), min(outer + bounds.w + 1, bounds.y));
+    int2 steps = is_general ? (int2)(0, bounds.y)
+        : (int2)(max(outer - bounds.z, 0), min(outer + bounds.w + 1, bounds.y));
     return outer < bounds.x ? steps : (int2)0;
 }
 
@@ -47,7 +48,8 @@ INLINE int2 lanes_among(int2 span, int from) {
     global const uchar *f##_buffer = OF_TERM(args.f, BUFFER_OF);                                               \
     bool f##_along_k = OF_TERM(args.f, IS_ALONG_K);                                                            \
     long f##_ld = OF_TERM(args.f, LD_OF);                                                                      \
-    long f##_start = OF_TERM(args.f, MEMBER_ORIGIN) + (f##_along_k ? outers.lo * f##_ld + k.lo : k.lo * f##_ld + outers.lo); \
+    long f##_start =                                                                                           \
+        OF_TERM(args.f, MEMBER_ORIGIN) + (f##_along_k ? outers.lo * f##_ld + k.lo : k.lo * f##_ld + outers.lo); \
     Range f##_readable = OF_TERM(args.f, READABLE_OF);                                                         \
     Bounds f##_bounds = bounds_of(outers, k, OF_TERM(args.f, REACH_OF))
 
@@ -74,7 +76,8 @@ INLINE int2 lanes_among(int2 span, int from) {
     patches_at(second + MEMBER_ORIGIN(args.b[0]) * BYTES(IMAGE_TYPE), b_bounds, k.lo, columns.lo, corner,      \
                GEOMETRY_OF(args.conv))
 
-INLINE words patches_at(global const uchar *image, Bounds bounds, long first_k, int first_column, int2 corner, GEOMETRY) {
+INLINE words patches_at(global const uchar *image, Bounds bounds, long first_k, int first_column, int2 corner,
+                        GEOMETRY) {
     int count = corner.y < bounds.y ? bounds.x - corner.x : 0;
     return sample_bits(image, BYTES(IMAGE_TYPE), first_k + corner.y, first_column + corner.x, count, WITH_GEOMETRY);
 }

@@ -14,7 +14,8 @@ INLINE floats add_every(global const uchar *partials, long at, long stride, int 
     return total;
 }
 
-KERNEL add_slices(global const uchar *partials, global uchar *cs, global const Member *members, FUSED_BUFFERS, SlicesArgs args) {
+KERNEL add_slices(global const uchar *partials, global uchar *cs, global const Member *members, FUSED_BUFFERS,
+                  SlicesArgs args) {
     local floats shared[GROUP];
     int teams = GROUP / args.team, place = ITEM / teams;
     long rows = args.window.rows[1] - args.window.rows[0];
@@ -26,11 +27,13 @@ KERNEL add_slices(global const uchar *partials, global uchar *cs, global const M
         Range mine = overlap(STORED(args.out.shape, r), range(c, min(c + W, args.window.columns[1])));
         int count = member < args.window.members[1] ? (int)max(mine.hi - mine.lo, 0L) : 0;
 
-        long at = args.partials.shape.origin + member * args.partials.shape.stride + r * args.partials.shape.ld + mine.lo;
-        floats sum = add_every(partials, at, args.partials.slice_stride, count, place, count ? args.slices : 0, args.team);
+        long at =
+            args.partials.shape.origin + member * args.partials.shape.stride + r * args.partials.shape.ld + mine.lo;
+        floats sum =
+            add_every(partials, at, args.partials.slice_stride, count, place, count ? args.slices : 0, args.team);
         sum = across_team(sum, shared, args.team, place, teams);
         if (count && place == 0)
-            FINISH_MEMBER(args.out, cs, OUTPUT_ORIGIN(args.out, members, member, 0), OUTPUT_SCALARS(args.out, members, member),
-                          member, sum, r, mine.lo, count);
+            FINISH_MEMBER(args.out, cs, OUTPUT_ORIGIN(args.out, members, member, 0),
+                          OUTPUT_SCALARS(args.out, members, member), member, sum, r, mine.lo, count);
     }
 }

@@ -36,10 +36,13 @@ INLINE Range reached(Range k, long2 reach, Range outers) {
     return overlap(k, range(outers.lo - reach.lo, outers.hi + reach.hi));
 }
 
-INLINE Range filled(Range k, long2 reach, Range outers) { return reached(k, reach, range(outers.hi - 1, outers.lo + 1)); }
+INLINE Range filled(Range k, long2 reach, Range outers) {
+    return reached(k, reach, range(outers.hi - 1, outers.lo + 1));
+}
 
 // Whether C stores anything in these rows and columns.
-#define IS_WANTED(out, rows, columns) (!is_empty(overlap(STORED_IN_ANY(out.shape, rows.lo, rows.hi - rows.lo), columns)))
+#define IS_WANTED(out, rows, columns)                                                                          \
+    (!is_empty(overlap(STORED_IN_ANY(out.shape, rows.lo, rows.hi - rows.lo), columns)))
 
 // A step of the sum at the edge of a triangle. An absent element is not a 0: times an infinity, that would be NaN.
 INLINE floats step_at_edge(floats sum, float x, bool has_x, floats y, ints has_y) {

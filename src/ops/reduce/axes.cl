@@ -44,7 +44,8 @@ INLINE void walk_chains(Partial totals[STRIP], Lanes chains[2 * STRIP], global c
         }
     EACH_VECTOR_OF_STRIP {
         NO_UNROLL for (int step = v < quick ? done : 0; step < n; step++)
-            absorb(chains + 2 * v, LOAD(X_TYPE)(xs, at + step * inc + v * W * row_inc, row_inc, ROWS_IN(v)), step, W, statistic);
+            absorb(chains + 2 * v, LOAD(X_TYPE)(xs, at + step * inc + v * W * row_inc, row_inc, ROWS_IN(v)), step, W,
+                   statistic);
         totals[v] = join(totals[v], close(chains + 2 * v, first, 1));
     }
 }
@@ -102,9 +103,13 @@ KERNEL reduce_axes(global const X_element *xs, global ulong *partials, global uc
 
         EACH_VECTOR_OF_STRIP {
             NO_UNROLL for (long each = 0; each < (args.merging ? args.slices : 0); each++)
-                totals[v] = join(totals[v], OF_ROWS(load_ulong(partials, partials_at + each * args.results + v * W, ACROSS, ROWS_IN(v))));
-            if (args.slices > 1 && !args.merging) store_ulong(totals[v], partials, partials_at + slice * args.results + v * W, 1, ROWS_IN(v));
-            else report(totals[v], args.len, args.statistic, ys, args.result_type, at.y + v * W * args.row_inc[1], args.row_inc[1], ROWS_IN(v));
+                totals[v] =
+                    join(totals[v],
+                         OF_ROWS(load_ulong(partials, partials_at + each * args.results + v * W, ACROSS, ROWS_IN(v))));
+            if (args.slices > 1 && !args.merging)
+                store_ulong(totals[v], partials, partials_at + slice * args.results + v * W, 1, ROWS_IN(v));
+            else report(totals[v], args.len, args.statistic, ys, args.result_type, at.y + v * W * args.row_inc[1],
+                        args.row_inc[1], ROWS_IN(v));
         }
     }
 }

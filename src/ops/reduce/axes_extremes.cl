@@ -25,7 +25,8 @@ INLINE void open(Lanes chain[2]) { chain[0] = (KEY)SIGN, chain[1] = 0; }
 
 // The spare lanes repeat the last element at a later position, so they never win. For an index, -0 equals +0.
 INLINE void absorb(Lanes chain[2], X_bits bits, int step, int count, int statistic) {
-    Lanes size = AS(KEY, bits & (X_element)(SIGN - 1)), negative = AS(KEY, bits ^ turned_by(statistic)) >> (KEY)(KEY_BITS - 1);
+    Lanes size = AS(KEY, bits & (X_element)(SIGN - 1)),
+        negative = AS(KEY, bits ^ turned_by(statistic)) >> (KEY)(KEY_BITS - 1);
     Lanes key = (size ^ negative) - (negative & (KEY)-is_index(statistic));
     key = size > (KEY)INFINITE_SIZE ? (KEY)(SIGN - 1) : key;
     chain[1] = key > chain[0] ? (KEY)step : chain[1];

@@ -54,7 +54,8 @@ RARE void read_any_chains(Lanes columns[STREAMS][HELD], global const X_element *
     EACH_STREAM EACH_HELD columns[s][v] = join(columns[s][v], chains[s][v]);
 }
 
-INLINE Partial read_unit(OPERANDS, long n, long unit, int depth, int access, local Partial *partials, local Lanes *lanes) {
+INLINE Partial read_unit(OPERANDS, long n, long unit, int depth, int access, local Partial *partials,
+                         local Lanes *lanes) {
     Partial tiles[STREAMS * MAX_DEPTH];
     long apart = depth * TILE;
     for (int step = 0; step < depth; step++) {

@@ -38,7 +38,8 @@ INLINE Partial across_group(Partial mine, local Partial *partials) {
 }
 
 // Whole chains of contiguous operands, `top` + `shift` elements after the words at xs and ys.
-INLINE Lanes read_words(global const X_element *xs, global const Y_element *ys, uint top, int2 shift, const int rows, int length) {
+INLINE Lanes read_words(global const X_element *xs, global const Y_element *ys, uint top, int2 shift, const int rows,
+                        int length) {
     Lanes chains = 0;
     NO_UNROLL for (int done = 0; done < length; done += rows * COLUMNS) {
         X_bits x[ALIGNED_ROWS];
@@ -57,8 +58,8 @@ INLINE Lanes read_words(global const X_element *xs, global const Y_element *ys, 
 // The chains that start `top` elements into the tile from element `start` on.
 INLINE Lanes read_chains(OPERANDS, long start, uint top, long n, int access) {
     int left = min(n - start, (long)(TILE + W));
-    // 1, or 0 past the end. It hides the chain's length, or Mesa would unroll the loops and hold all their words at once,
-    // and it makes `top` vary, or ROCm would work out every address ahead and hold it for all tiles.
+    // 1, or 0 past the end. It hides the chain's length, or Mesa would unroll the loops and hold all their words at
+    // once, and it makes `top` vary, or ROCm would work out every address ahead and hold it for all tiles.
     int is_inside = min(max(left, 0), 1), length = is_inside * CHAIN;
     top += (1 - is_inside) * TILE;
     at += start * inc;
@@ -78,7 +79,8 @@ INLINE Lanes read_chains(OPERANDS, long start, uint top, long n, int access) {
     return chains;
 }
 
-INLINE Partial read_unit(OPERANDS, long n, long unit, int depth, int access, local Partial *partials, local Lanes *lanes) {
+INLINE Partial read_unit(OPERANDS, long n, long unit, int depth, int access, local Partial *partials,
+                         local Lanes *lanes) {
     NO_UNROLL for (int step = 0; step < depth; step++) {
         long tile = unit * depth + step;
         NO_UNROLL for (uint first = 0; first < LOCAL_LANES; first += GROUP) {

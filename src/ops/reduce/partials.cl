@@ -24,7 +24,8 @@ INLINE Reals lower_of(Partial pair) { return ROWS_AS(float, ROWS_CONVERT(uint, p
 #define WITH_RESULTS ys, type, at, inc, count
 
 // A lone result is not worth a scatter.
-#define STORE_ROWS(T, v, ys) (ACROSS ? store_##T(v, (global T *)ys, at, inc, count) : (void)(((global T *)ys)[at] = (v).s0))
+#define STORE_ROWS(T, v, ys)                                                                                   \
+    (ACROSS ? store_##T(v, (global T *)ys, at, inc, count) : (void)(((global T *)ys)[at] = (v).s0))
 
 INLINE void store_values(floats x, RESULTS) {
     if (type == F32) STORE_ROWS(uint, AS(uint, x), ys);

@@ -41,7 +41,8 @@ KERNEL NAME(global const X_element *xs,
             add_subtree(pending, done, merge_unit(of_groups, args.merging, done, partials));
     else
         NO_UNROLL for (int done = 0; done < count; done++)
-            add_subtree(pending, done, read_unit(WITH_OPERANDS, args.n, from + done, args.depth, args.access, partials, lanes));
+            add_subtree(pending, done,
+                        read_unit(WITH_OPERANDS, args.n, from + done, args.depth, args.access, partials, lanes));
     Partial total = 0;
     if (ITEM == 0)
         for (int height = 0; count >> height; height++)

@@ -34,7 +34,8 @@ KERNEL substitute(global const ushort *as, global float *xs, SubstituteArgs args
         for (int step = top; step < bottom; step++) {
             barrier(CLK_LOCAL_MEM_FENCE);
             EACH_UNKNOWN(step + 1, min(step + 1 + reach, bottom))
-                unknowns[i] -= widen_one(TRIANGLE(STEP_OF(i), step)) * divided(unknowns[IN_STEP(step, i)], TRIANGLE(step, step));
+                unknowns[i] -= widen_one(TRIANGLE(STEP_OF(i), step)) * divided(unknowns[IN_STEP(step, i)],
+                                                                               TRIANGLE(step, step));
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         EACH_UNKNOWN(top, bottom) unknowns[i] = divided(unknowns[i], TRIANGLE(STEP_OF(i), STEP_OF(i)));
@@ -42,7 +43,8 @@ KERNEL substitute(global const ushort *as, global float *xs, SubstituteArgs args
 #if SINGLE
         EACH_UNKNOWN(bottom, min(bottom + reach, steps)) {
             float value = unknowns[i];
-            for (int step = max(top, i - reach); step < bottom; step++) value -= widen_one(AT_STEPS(i, step)) * unknowns[step];
+            for (int step = max(top, i - reach); step < bottom; step++)
+                value -= widen_one(AT_STEPS(i, step)) * unknowns[step];
             unknowns[i] = value;
         }
 #endif

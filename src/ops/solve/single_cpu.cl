@@ -87,7 +87,8 @@ INLINE void solve_narrow(global const ushort *as, global float *x, SubstituteArg
         long terms = min(reach, step);
         global const ushort *coefficient = diagonal - terms * apart;
         float value = *x;
-        NO_UNROLL for (global const float *known = x - terms * way; terms > 1; terms--, known += way, coefficient += apart)
+        NO_UNROLL for (global const float *known = x - terms * way; terms > 1; terms--, known += way,
+                       coefficient += apart)
             value -= widen_one(*coefficient) * *known;
         if (terms > 0) value -= widen_one(*coefficient) * newest;
         *x = newest = args.unit ? value : divided(value, *diagonal);

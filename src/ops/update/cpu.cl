@@ -69,7 +69,8 @@ KERNEL update(UPDATE_BUFFERS, UpdateArgs args) {
     for (long top = lines.lo; top < lines.hi; top += LINES) {
         Range common = overlap(STORED_IN_ALL(args.out.shape, top, LINES), columns);
         common.hi = common.lo + (common.hi - common.lo & -W);
-        bool is_shared = LINES > 1 && args.access != STRIDED && top + LINES <= lines.hi && common.hi - common.lo >= 4 * W;
+        bool is_shared = LINES > 1 && args.access != STRIDED && top + LINES <= lines.hi &&
+            common.hi - common.lo >= 4 * W;
         if (is_shared) update_side_by_side(as, bs, outs, args, top, common);
         else common = columns.hi;
         NO_UNROLL for (long r = top; r < min(top + LINES, lines.hi); r++)

@@ -1,7 +1,8 @@
 // The term that each rule gives for `count` elements of line r from column c on. b holds halves.
 
 #define LINE_OF(buffer, type, shape, r)                                                                        \
-    load_line(buffer, type, shape.origin + (r) * shape.ld + c * shape.inc, shape.inc, count, READABLE(shape, shape.origin))
+    load_line(buffer, type, shape.origin + (r) * shape.ld + c * shape.inc, shape.inc, count,                   \
+              READABLE(shape, shape.origin))
 #define ELEMENT_OF(buffer, type, shape, r) load_float(buffer, type, shape.origin + (r) * shape.inc)
 
 // LINE_SCALARS is what the term takes from line r alone, which it then finds in `of_line`.

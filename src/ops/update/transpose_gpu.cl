@@ -23,6 +23,7 @@ KERNEL transpose(global const uchar *as, global uchar *outs, TransposeArgs args)
     EACH_VECTOR {
         int r = vector / (SIDE / W), c = vector % (SIDE / W) * W, count = r < rows ? min(columns - c, W) : 0;
 #define GET(j, name) square[r * PITCH + c + min(j, count - 1)]
-        if (count > 0) store_floats(args.alpha * (floats)(EACH_LANE(GET)), outs, OUT_TYPE, to + r * args.out.ld + c, 1, count);
+        if (count > 0)
+            store_floats(args.alpha * (floats)(EACH_LANE(GET)), outs, OUT_TYPE, to + r * args.out.ld + c, 1, count);
     }
 }

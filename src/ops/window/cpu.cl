@@ -50,12 +50,13 @@ INLINE void slide_down(Total totals[ROWS], global const Element *p, WindowArgs a
 }
 
 // The same for any windows, which need not share a row.
-INLINE void step_down(Total totals[ROWS], global const Element *p, WindowArgs args, const floats *weights, Bits mask, int top,
-                      const int inc) {
+INLINE void step_down(Total totals[ROWS], global const Element *p, WindowArgs args, const floats *weights, Bits mask,
+                      int top, const int inc) {
     const bool are_all_inside = false;
     NO_UNROLL for (int i = 0; i < args.down.taps; i++) EACH_ROW {
         long below = i * args.down.dilation + (long)r * args.down.stride;
-        totals[r] = with_term(totals[r], load_term(p + below * args.x.steps[2], inc, mask, IS_INSIDE(below)), weights[i]);
+        totals[r] =
+            with_term(totals[r], load_term(p + below * args.x.steps[2], inc, mask, IS_INSIDE(below)), weights[i]);
     }
 }
 
@@ -67,7 +68,8 @@ INLINE void take_rows(Total totals[ROWS], global const Element *xs, WindowArgs a
     int slide = args.down.taps == 3 && args.down.dilation == 1 ? args.down.stride : 0, inc = LANE_PIXELS;
     const Bits all = (Element)-1;
     EACH_ROW totals[r] = NO_TOTAL;
-    NO_UNROLL for (int j = 0; j < args.across.taps; j++, p += args.across.dilation * args.x.steps[3], weights += args.down.taps) {
+    NO_UNROLL for (int j = 0; j < args.across.taps; j++, p += args.across.dilation * args.x.steps[3],
+                   weights += args.down.taps) {
         Bits mask = strip->masks[j];
         bool is_whole = are_all_inside && (strip->whole_columns >> j & 1);
         if (slide == 1 && inc == 1 && is_whole) slide_down(totals, p, args, weights, all, top, 1, 1, true);
@@ -97,14 +99,16 @@ INLINE bool is_readable(WindowArgs args, const Strip *strip, long top, long bott
 // Strips touch memory in an order that no processor foresees, so each step asks for its share of the next tile.
 INLINE void fetch_ahead(global const Element *xs, global uchar *ys, WindowArgs args, long2 *ahead) {
     NO_UNROLL for (long i = 0; BUILTINS && i < args.share[0]; i += 64 / BYTES(X_TYPE)) PREFETCH(xs + ahead->x + i);
-    NO_UNROLL for (long i = 0; BUILTINS && i < args.share[1]; i += 64 / BYTES(Y_TYPE)) PREFETCH(ys + (ahead->y + i) * BYTES(Y_TYPE));
+    NO_UNROLL for (long i = 0; BUILTINS && i < args.share[1]; i += 64 / BYTES(Y_TYPE))
+        PREFETCH(ys + (ahead->y + i) * BYTES(Y_TYPE));
     *ahead += (long2)(args.share[0], args.share[1]);
 }
 
-INLINE void walk_strip(WINDOW_BUFFERS, WindowArgs args, const WindowArgs *given, const Channel *channel, const Strip *strip,
-                       Range rows, long2 *ahead) {
+INLINE void walk_strip(WINDOW_BUFFERS, WindowArgs args, const WindowArgs *given, const Channel *channel,
+                       const Strip *strip, Range rows, long2 *ahead) {
     long height = (ROWS - 1L) * args.down.stride + (args.down.taps - 1) * args.down.dilation;
-    bool is_all_readable = is_readable(args, strip, CORNER(args.down, rows.lo), CORNER(args.down, rows.hi - 1) + height);
+    bool is_all_readable =
+        is_readable(args, strip, CORNER(args.down, rows.lo), CORNER(args.down, rows.hi - 1) + height);
     long out = AT(args.y, channel->n, channel->number, rows.lo, strip->column);
     for (int row = rows.lo; row < rows.hi; row += ROWS) {
         fetch_ahead(xs, ys, args, ahead);
@@ -117,7 +121,8 @@ INLINE void walk_strip(WINDOW_BUFFERS, WindowArgs args, const WindowArgs *given,
         Total totals[ROWS];
         take_rows(totals, xs, args, channel, strip, top, top >= 0 && top + height < args.down.size);
 
-#define RESULT(total, r) result_of(total, POOL_MEAN ? strip->columns_inside * (float)rows_inside(args.down, row + r) : 1.0f)
+#define RESULT(total, r)                                                                                       \
+    result_of(total, POOL_MEAN ? strip->columns_inside * (float)rows_inside(args.down, row + r) : 1.0f)
         if (args.ends_simply && strip->count == W && count == ROWS && !table) {
             EACH_ROW {
                 floats x = RESULT(totals[r], r);
@@ -133,7 +138,8 @@ INLINE void walk_strip(WINDOW_BUFFERS, WindowArgs args, const WindowArgs *given,
         NO_UNROLL for (int r = 0; r < count; r++, out += args.y.steps[2]) {
             floats x = RESULT(copy[r], r);
             if (!args.ends_simply) finish_anyhow(WITH_BUFFERS, given, channel, strip, row + r, &x);
-            else store_floats(DEPTHWISE ? activated(x + channel->bias, args.rectifies, table) : x, ys, Y_TYPE, out, 1, strip->count);
+            else store_floats(DEPTHWISE ? activated(x + channel->bias, args.rectifies, table) : x, ys, Y_TYPE, out, 1,
+                              strip->count);
         }
     }
 }
@@ -155,8 +161,9 @@ KERNEL windows(WINDOW_BUFFERS, WindowArgs args) {
         if (channel.n >= args.images) return;
 
         int channel_step = args.lanes_on_channels ? W : 1, column_step = args.lanes_on_channels ? 1 : W;
-        long2 ahead = (long2)(AT(args.x, channel.n, channels.lo, CORNER(args.down, rows.lo), CORNER(args.across, columns.lo)),
-                              AT(args.y, channel.n, channels.lo, rows.lo, columns.lo)) + (long2)(args.ahead[0], args.ahead[1]);
+        long x_at = AT(args.x, channel.n, channels.lo, CORNER(args.down, rows.lo), CORNER(args.across, columns.lo));
+        long y_at = AT(args.y, channel.n, channels.lo, rows.lo, columns.lo);
+        long2 ahead = (long2)(x_at + args.ahead[0], y_at + args.ahead[1]);
         for (long c = channels.lo; c < channels.hi; c += channel_step) {
             channel.number = args.lanes_on_channels ? first_lane(args, c, channels) : c;
             channel.count = args.lanes_on_channels ? lanes_for(channels.hi - channel.number) : W;
@@ -166,7 +173,8 @@ KERNEL windows(WINDOW_BUFFERS, WindowArgs args) {
             NO_UNROLL for (int j = 0; DEPTHWISE && args.is_small && j < args.across.taps; j++)
                 NO_UNROLL for (int i = 0; i < args.down.taps; i++)
                     channel.weights[j * args.down.taps + i] =
-                        load_fused(ws, args.weights.ty, AT(args.weights, 0, channel.number, i, j), LANE_WEIGHTS, channel.count);
+                        load_fused(ws, args.weights.ty, AT(args.weights, 0, channel.number, i, j), LANE_WEIGHTS,
+                                   channel.count);
 
             for (long column = columns.lo; column < columns.hi; column += column_step) {
                 strip.column = args.lanes_on_channels ? column : first_lane(args, column, columns);
@@ -176,7 +184,8 @@ KERNEL windows(WINDOW_BUFFERS, WindowArgs args) {
                 ints inside = 0;
                 strip.whole_columns = 0;
                 NO_UNROLL for (int j = 0; args.is_small && j < args.across.taps; j++) {
-                    ints live = are_inside(left + j * args.across.dilation, LANE_COLUMNS, strip.count, args.across.size);
+                    ints live =
+                        are_inside(left + j * args.across.dilation, LANE_COLUMNS, strip.count, args.across.size);
                     strip.masks[j] = CONVERT(BITS(X_TYPE), AS(uint, live & (LANES < strip.count)));
                     inside -= live;
                     strip.whole_columns |= (ulong)(strip.count == W && (live.s0 & live.sf)) << j;

@@ -6,7 +6,8 @@ typedef BITS(X_TYPE) Element;
 typedef VECTOR(BITS(X_TYPE)) Bits;
 
 #define AT(image, n, channel, row, column)                                                                     \
-    (image.origin + (n) * image.steps[0] + (channel) * image.steps[1] + (row) * image.steps[2] + (column) * image.steps[3])
+    (image.origin + (n) * image.steps[0] + (channel) * image.steps[1] + (row) * image.steps[2] +               \
+     (column) * image.steps[3])
 #define LANE_STEP(image) (args.lanes_on_channels ? image.steps[1] : image.steps[3])
 // How far the windows of neighbouring lanes are apart, in columns and in x's memory.
 #define LANE_COLUMNS (args.lanes_on_channels ? 0 : args.across.stride)
@@ -33,7 +34,9 @@ typedef VECTOR(RANK) Total;
 INLINE Bits mirrored(Bits x) { return x ^ (AS(BITS(X_TYPE), AS(RANK, x) >> (RANK)(8 * sizeof(RANK) - 1)) & MAGNITUDE); }
 INLINE Total term_of(Bits x) { return AS(RANK, mirrored(x) - NEGATIVE_NANS); }
 INLINE Total with_term(Total total, Total term, floats weight) { return max(total, term); }
-INLINE floats result_of(Total total, floats terms) { return value_of(mirrored(AS(BITS(X_TYPE), total) + NEGATIVE_NANS)); }
+INLINE floats result_of(Total total, floats terms) {
+    return value_of(mirrored(AS(BITS(X_TYPE), total) + NEGATIVE_NANS));
+}
 #else
 typedef floats Total;
 #define PADDING ((Element)0)
@@ -63,18 +66,20 @@ INLINE ints are_inside(int column, int apart, int count, int width) {
 
 // One vector of windows, of any size and with any steps. `pixels` and `weights` hold where the first lane's first tap
 // is, and the steps to the next lane, row and column.
-INLINE floats any_windows(global const Element *xs, long4 pixels, global const uchar *ws, int weight_type, long4 weights,
-                          int4 down, int4 across, int apart, int count) {
+INLINE floats any_windows(global const Element *xs, long4 pixels, global const uchar *ws, int weight_type,
+                          long4 weights, int4 down, int4 across, int apart, int count) {
     Total total = NO_TOTAL;
     floats earlier = 0.0f, lost = 0.0f;
     ints terms = 0;
     NO_UNROLL for (int i = 0, j = 0, taken = 1; i < down.z; taken++) {
-        ints live = (uint)(down.x + i * down.w) < (uint)down.y ? are_inside(across.x + j * across.w, apart, count, across.y) : 0;
+        ints live = (uint)(down.x + i * down.w) < (uint)down.y
+            ? are_inside(across.x + j * across.w, apart, count, across.y) : 0;
         long at = pixels.x + i * down.w * pixels.z + j * across.w * pixels.w;
 #define PIXEL(lane, name) (live.name ? xs[at + min(lane, count - 1) * pixels.y] : PADDING)
         Bits x = !CPU && all(live) ? LOAD(X_TYPE)(xs, at, pixels.y, count) : (Bits)(EACH_LANE(PIXEL));
         floats weight = 0.0f;
-        if (DEPTHWISE) weight = load_floats(ws, weight_type, weights.x + i * weights.z + j * weights.w, weights.y, count);
+        if (DEPTHWISE)
+            weight = load_floats(ws, weight_type, weights.x + i * weights.z + j * weights.w, weights.y, count);
         total = with_term(total, term_of(x), weight);
         terms -= live;
         if (++j == across.z) j = 0, i++;
@@ -97,14 +102,16 @@ INLINE floats any_windows(global const Element *xs, long4 pixels, global const u
     any_windows(xs, (long4)(AT(args.x, n, channel, CORNER(args.down, row), CORNER(args.across, column)), LANE_PIXELS, \
                             args.x.steps[2], args.x.steps[3]),                                                 \
                 ws, args.weights.ty,                                                                           \
-                (long4)(AT(args.weights, 0, channel, 0, 0), LANE_WEIGHTS, args.weights.steps[2], args.weights.steps[3]), \
+                (long4)(AT(args.weights, 0, channel, 0, 0), LANE_WEIGHTS, args.weights.steps[2],               \
+                        args.weights.steps[3]),                                                                \
                 SPAN(args.down, row), SPAN(args.across, column), LANE_COLUMNS, count)
 
 #define FUSED_AT(image, n, channel, row, column) image.ty, AT(image, n, channel, row, column), LANE_STEP(image)
 #define FINISH_WINDOWS(x, n, channel, row, column, count)                                                      \
     store_floats(!DEPTHWISE ? x                                                                                \
                             : fuse(x, FUSED_AT(args.bias, n, channel, row, column), 1.0f,                      \
-                                   FUSED_AT(args.addend, n, channel, row, column), args.rectifies, count, WITH_FUSED_BUFFERS), \
+                                   FUSED_AT(args.addend, n, channel, row, column), args.rectifies, count,      \
+                                   WITH_FUSED_BUFFERS),                                                        \
                  ys, Y_TYPE, AT(args.y, n, channel, row, column), LANE_STEP(args.y), count)
 
 #define WINDOW_BUFFERS global const Element *xs, global const uchar *ws, global uchar *ys, FUSED_BUFFERS

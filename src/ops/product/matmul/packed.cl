@@ -55,7 +55,8 @@ INLINE void pack_turned(global floats *to, bool is_a, Matrix m, Range rows, long
         }
 }
 
-RARE void pack(global floats *to, bool is_a, const Matrix *factor, bool along_k, const Range *rows, const Range *columns) {
+RARE void pack(global floats *to, bool is_a, const Matrix *factor, bool along_k, const Range *rows,
+               const Range *columns) {
     Matrix m = *factor;
     m.is.inc = 1;
     m.is.skew = 0;
@@ -94,7 +95,8 @@ INLINE void pack_run(global float *to, Matrix m, long at, long inc, int count) {
 }
 
 // With channels last, each window of the image is a row of A, and is copied in runs of channels.
-RARE void pack_windows(global floats *to, const Matrix *image, const Conv *geometry, const Range *rows, const Range *k) {
+RARE void pack_windows(global floats *to, const Matrix *image, const Conv *geometry, const Range *rows,
+                       const Range *k) {
     Matrix m = *image;
     Conv conv = *geometry;
     long first_tap = k->lo / conv.channels, first_channel = k->lo - first_tap * conv.channels;
@@ -111,8 +113,10 @@ RARE void pack_windows(global floats *to, const Matrix *image, const Conv *geome
             int taps = is_joined ? conv.x.taps - j : 1, count = min(taps * conv.channels - channel, (long)steps - done);
             int down = top + i * conv.y.dilation, across = left + j * conv.x.dilation;
             if (y < conv.y.outputs && (uint)down < (uint)conv.y.size && (uint)across < (uint)conv.x.size)
-                pack_run(row + done, m, channel * conv.steps[0] + down * conv.steps[1] + across * conv.steps[2], conv.steps[0], count);
-            else NO_UNROLL for (int zeros = 0; zeros < count; zeros += W) store_whole_uint(0, (global uint *)row + done + zeros);
+                pack_run(row + done, m, channel * conv.steps[0] + down * conv.steps[1] + across * conv.steps[2],
+                         conv.steps[0], count);
+            else NO_UNROLL for (int zeros = 0; zeros < count; zeros += W)
+                store_whole_uint(0, (global uint *)row + done + zeros);
             done += count, j += taps;
             if (j == conv.x.taps) j = 0, i++;
         }
@@ -193,7 +197,8 @@ INLINE void multiply_tile(Task t, Pass pass, long row, long column, global const
     EACH_SUM PREFETCH(waiting + r * NR_VECTORS + v);
     if (t.addends && pass.is_last)
         UNROLL for (int r = 0; r < MR; r++)
-            PREFETCH(t.addends + FUSED_PLACE(t.out, t.out.fused.addend, t.place.w, row + r, column) * BYTES(t.out.fused.addend_type));
+            PREFETCH(t.addends + FUSED_PLACE(t.out, t.out.fused.addend, t.place.w, row + r,
+                                             column) * BYTES(t.out.fused.addend_type));
 
 #define A_AT(k) a[r * A_PITCH * W + (k)]
 #define B_AT(k) b[(k) * NR_VECTORS + v]
@@ -204,7 +209,8 @@ INLINE void multiply_tile(Task t, Pass pass, long row, long column, global const
     if (STRUCTURED)
         for (long k = any.lo; k < any.hi; k++) {
             if (k >= all.lo && k < all.hi) k = all.hi - 1;
-            else EACH_SUM sums[r][v] = step_at_edge(sums[r][v], A_AT(k - pass.k.lo), HAS_A(k), B_AT(k - pass.k.lo), HAS_B(k));
+            else EACH_SUM sums[r][v] =
+                step_at_edge(sums[r][v], A_AT(k - pass.k.lo), HAS_A(k), B_AT(k - pass.k.lo), HAS_B(k));
         }
 
     if (!pass.is_first) EACH_SUM sums[r][v] += waiting[r * NR_VECTORS + v];

@@ -70,13 +70,16 @@ INLINE void put(local float4 *steps, int side, bool along_k, int2 corner, floats
 }
 
 // Adds one step of k. With `at_edge`, the item's rows and columns that the factors store there are among these.
-INLINE void multiply_step(floats sums[MR], local const float4 *a_steps, local const float4 *b_steps, int step, int2 mine,
-                          const bool at_edge, int2 stored_rows, int2 stored_columns) {
-    floats y = (floats)(four_from(b_steps, TILE_COLUMNS, step, mine.y), four_from(b_steps, TILE_COLUMNS, step, mine.y + 4));
+INLINE void multiply_step(floats sums[MR], local const float4 *a_steps, local const float4 *b_steps, int step,
+                          int2 mine, const bool at_edge, int2 stored_rows, int2 stored_columns) {
+    floats y =
+        (floats)(four_from(b_steps, TILE_COLUMNS, step, mine.y), four_from(b_steps, TILE_COLUMNS, step, mine.y + 4));
     ints has_y = mask_of(stored_columns - mine.y);
-    floats x = (floats)(four_from(a_steps, TILE_ROWS, step, mine.x), four_from(a_steps, TILE_ROWS, step, mine.x + MR - 4));
+    floats x =
+        (floats)(four_from(a_steps, TILE_ROWS, step, mine.x), four_from(a_steps, TILE_ROWS, step, mine.x + MR - 4));
 #define HAS_X(r) (mine.x + r >= stored_rows.lo && mine.x + r < stored_rows.hi)
-#define ADD_STEP(r) sums[r] = at_edge ? step_at_edge(sums[r], x.s##r, HAS_X(r), y, has_y) : multiply_add(x.s##r, y, sums[r])
+#define ADD_STEP(r)                                                                                            \
+    sums[r] = at_edge ? step_at_edge(sums[r], x.s##r, HAS_X(r), y, has_y) : multiply_add(x.s##r, y, sums[r])
     EACH_ROW(ADD_STEP);
 }
 

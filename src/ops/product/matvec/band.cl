@@ -37,8 +37,10 @@ INLINE void turn_band(ushort diagonals[][HELD], Matrix m, long from, long to) {
 // The vectors of outputs whose sums are independent chains.
 #define TOGETHER 4
 
-// Adds the diagonals whose offsets are in `along`, as they lie, and those in `across`, mirrored. Both include their ends.
-INLINE void add_diagonals(floats *to, const ushort *centre, const float *xs, int2 along, int2 across, const int vectors) {
+// Adds the diagonals whose offsets are in `along`, as they lie, and those in `across`, mirrored. Both include their
+// ends.
+INLINE void add_diagonals(floats *to, const ushort *centre, const float *xs, int2 along, int2 across,
+                          const int vectors) {
 #define EACH_VECTOR UNROLL for (int v = 0; v < TOGETHER; v++) if (v < vectors)
 #define DIAGONAL(offset, i) widen(*(halves_anywhere *)(centre + (offset) * HELD + (i)))
     floats sums[TOGETHER];
@@ -58,7 +60,8 @@ KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     long row = ROWS_OF(args, task).lo;
     Matrix vectors = VECTORS_OF(args, task), m = MATRIX_OF(args.b[0], F16, task);
     bool has_terms = !is_empty(K_OF(args, members, task, all_outputs)), is_symmetric = args.terms == 2;
-    bool is_along = has_terms && (is_symmetric || args.b[0].along_k), is_across = has_terms && (is_symmetric || !args.b[0].along_k);
+    bool is_along = has_terms && (is_symmetric || args.b[0].along_k),
+        is_across = has_terms && (is_symmetric || !args.b[0].along_k);
     int below = m.is.below, above = m.is.above;
 
     for (long top = all_outputs.lo; top < all_outputs.hi; top += RUN) {

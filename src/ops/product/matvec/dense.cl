@@ -76,8 +76,8 @@ INLINE void multiply(float *sums, const float *xs, const int rows, Job *job, int
 #define EACH_VECTOR UNROLL for (int v = 0; v < LINE / W; v++) if (v < vectors)
 
 // Adds `lines` lines, times their scalars in x, to so many vectors of columns from `start` on.
-INLINE void add_lines(float *sums, int pitch, float x[LINES][MR], const int rows, const int vectors, Matrix m, long start,
-                      int lines, long ahead) {
+INLINE void add_lines(float *sums, int pitch, float x[LINES][MR], const int rows, const int vectors, Matrix m,
+                      long start, int lines, long ahead) {
     floats held[MR][LINE / W];
     EACH_ROW EACH_VECTOR held[r][v] = VECTOR_AT(sums + r * pitch + v * W);
     global const uchar *line = address(m, start);
@@ -141,7 +141,8 @@ KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     float *xs = (float *)x_space, *sums = (float *)sum_space;
     long4 task = TASK_AT(args, GROUP_NUMBER(args));
     Job job;
-    Range rows = ROWS_OF(args, task), outputs = job.outputs = COLUMNS_OF(args, task), k = K_OF(args, members, task, outputs);
+    Range rows = ROWS_OF(args, task), outputs = job.outputs = COLUMNS_OF(args, task),
+        k = K_OF(args, members, task, outputs);
     Matrix vectors = VECTORS_OF(args, task);
     job.matrix = MATRIX_OF(args.b[0], B_TYPE, task);
 

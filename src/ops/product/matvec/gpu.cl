@@ -27,8 +27,9 @@ INLINE bool are_whole(int2 live[LINES]) {
     return (live[0].hi - live[0].lo == W) & (live[LINES - 1].hi - live[LINES - 1].lo == W);
 }
 
-// The sums wait in local memory, so that one copy of the epilogue serves all and has the registers to itself. `lanes` is
-// always `count`, but if Intel's compiler saw that, it would work out each lane's steps ahead of the loop and spill them.
+// The sums wait in local memory, so that one copy of the epilogue serves all and has the registers to itself. `lanes`
+// is always `count`, but if Intel's compiler saw that, it would work out each lane's steps ahead of the loop and spill
+// them.
 #define FINISH_VECTORS(sums, place, apart, c, count)                                                           \
     EACH_VECTOR shared[v * GROUP + ITEM] = sums[v];                                                            \
     NO_UNROLL for (int v = 0; v < args.out.shape.lines; v++) {                                                 \

@@ -28,7 +28,8 @@ LARGE_KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
             EACH_LINE x[l] = load_float(first, A_TYPE, VECTOR_AT(args.a[0], a_origin, v, k.lo + min(top + l, to - 1)));
             // An absent element is not a 0: times an infinite x, that would be NaN.
             if (is_whole) EACH_LINE sums[v] = multiply_add(FLOATS_OF(B_TYPE)(lines[l]), x[l], sums[v]);
-            else EACH_LINE sums[v] = multiply_add(FLOATS_OF(B_TYPE)(lines[l]), mask_of(live[l]) ? (floats)x[l] : 0.0f, sums[v]);
+            else EACH_LINE sums[v] =
+                multiply_add(FLOATS_OF(B_TYPE)(lines[l]), mask_of(live[l]) ? (floats)x[l] : 0.0f, sums[v]);
         }
     }
     FINISH_VECTORS(sums, place, teams, outputs.lo + left, count)

@@ -33,7 +33,8 @@ LARGE_KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
                                  min(bounds.y - step, W), READABLE(args.a[0].shape, a_origin));
             // An absent element is not a 0: times an infinite x, that would be NaN.
             if (is_whole) EACH_LINE dots[v][l] = add_products(FLOATS_OF(B_TYPE)(lines[l]), x, dots[v][l]);
-            else EACH_LINE dots[v][l] = add_products(FLOATS_OF(B_TYPE)(lines[l]), mask_of(live[l]) ? x : 0.0f, dots[v][l]);
+            else EACH_LINE dots[v][l] =
+                add_products(FLOATS_OF(B_TYPE)(lines[l]), mask_of(live[l]) ? x : 0.0f, dots[v][l]);
         }
     }
 

@@ -37,7 +37,8 @@ INLINE float8 add_near_pairs(float8 a, float8 b) {
 }
 
 INLINE float4 totals_of_four(Dot dots[4]) {
-    float8 all = add_near_pairs(add_near_pairs(folded(dots[0]), folded(dots[1])), add_near_pairs(folded(dots[2]), folded(dots[3])));
+    float8 all = add_near_pairs(add_near_pairs(folded(dots[0]), folded(dots[1])),
+                                add_near_pairs(folded(dots[2]), folded(dots[3])));
     return all.lo + all.hi;
 }
 
@@ -57,5 +58,6 @@ INLINE Matrix contiguous_matrix(global const uchar *buffer, Shape shape, int typ
         long origin = OUTPUT_ORIGIN(args.out, members, task.w, task.z);                                        \
         float2 scalars = OUTPUT_SCALARS(args.out, members, task.w);                                            \
         NO_UNROLL for (long c = outputs.lo; c < outputs.hi; c += W)                                            \
-            FINISH(args.out, cs, origin, scalars, VECTOR_AT((sums) + (c - outputs.lo)), r, c, lanes_for(outputs.hi - c)); \
+            FINISH(args.out, cs, origin, scalars, VECTOR_AT((sums) + (c - outputs.lo)), r, c,                  \
+                   lanes_for(outputs.hi - c));                                                                 \
     } while (0)

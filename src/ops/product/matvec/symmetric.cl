@@ -50,7 +50,8 @@ KERNEL matvec(PRODUCT_BUFFERS, ProductArgs args) {
     // The second term is the triangle without its diagonal.
     Matrix m = MATRIX_OF(args.b[1], F16, task);
 
-    Range held = range(max(outputs.lo - 2 * args.reach[0] - W, 0L) & -W, min(outputs.hi + 2 * args.reach[1], m.is.width));
+    Range held =
+        range(max(outputs.lo - 2 * args.reach[0] - W, 0L) & -W, min(outputs.hi + 2 * args.reach[1], m.is.width));
     float *xs = (float *)x_space - held.lo, *sums = (float *)sum_space - held.lo;
     for (long c = held.lo; c < held.hi + W; c += W) VECTOR_AT(sums + c) = 0.0f;
     if (!is_empty(lines)) widen_vector(xs + held.lo, &vectors, row, held.lo, held.hi + LINES);

@@ -1,5 +1,5 @@
-// VECTORS vectors times a triangle or a band of halves, on a processor. ALONG: each line of the matrix gives one output.
-// Otherwise each column does.
+// VECTORS vectors times a triangle or a band of halves, on a processor. ALONG: each line of the matrix gives one
+// output. Otherwise each column does.
 
 // The lines that are read side by side, each a stream of its own. Their sums have to stay in registers.
 #define LINES (VECTORS == 1 ? 8 : VECTORS == 4 && !MANY_REGISTERS && ALONG ? 2 : 4)
@@ -66,7 +66,8 @@ INLINE void along(floats sums[VECTORS], Job job, long r) {
 // Adds LINES lines from r on, times the scalars in x, to the sums.
 INLINE void add_lines(floats sums[RUN][VECTORS], Job job, long r, floats x[VECTORS][LINES]) {
     Matrix m = job.matrix;
-    Range any = overlap(STORED_IN_ANY(m.is, r, LINES), job.outputs), all = overlap(STORED_IN_ALL(m.is, r, LINES), job.outputs);
+    Range any = overlap(STORED_IN_ANY(m.is, r, LINES), job.outputs),
+        all = overlap(STORED_IN_ALL(m.is, r, LINES), job.outputs);
 #define SUMS_AT(c) sums[(ulong)(c - job.outputs.lo) / W]
     long c = any.lo & -W;
     while (c < any.hi) {

@@ -12,8 +12,12 @@ INLINE void fetch_ahead(global const ushort *start, long stride) {
 }
 
 // Inlined, these would give the caller's loops an induction variable for each lane.
-RARE void read_eight(halves *elements, global const ushort *start, long stride) { load_turned(elements, start, stride); }
-RARE void write_eight(const halves *elements, global ushort *start, long stride) { store_turned(elements, start, stride); }
+RARE void read_eight(halves *elements, global const ushort *start, long stride) {
+    load_turned(elements, start, stride);
+}
+RARE void write_eight(const halves *elements, global ushort *start, long stride) {
+    store_turned(elements, start, stride);
+}
 
 // Reads nothing but the elements of `count` members. The spare lanes repeat the last.
 RARE void read_carefully(halves *elements, global const ushort *start, const Operand *o, int count) {
@@ -42,7 +46,8 @@ INLINE void widen_members(floats to[][SIDE], global const ushort *buffer, Operan
         halves elements[SPAN];
         read_members(elements, buffer, o, member, end);
         for (int r = 0; r < o.rows; r++)
-            NO_UNROLL for (int c = 0; c < o.columns; c++) to[r][c] = widen(elements[r * o.row_step + c * o.column_step]);
+            NO_UNROLL for (int c = 0; c < o.columns; c++)
+                to[r][c] = widen(elements[r * o.row_step + c * o.column_step]);
     }
 }
 
@@ -55,7 +60,8 @@ INLINE void write_members(halves *elements, global ushort *start, long stride, i
         if (count == W && (may_spill || i + 8 <= size)) write_eight(elements + i, start + i, stride);
         else
             NO_UNROLL for (int j = 0; j < count; j++)
-                NO_UNROLL for (int e = i; e < min(i + 8, size); e++) start[j * stride + e] = ((ushort *)(elements + e))[j];
+                NO_UNROLL for (int e = i; e < min(i + 8, size); e++)
+                    start[j * stride + e] = ((ushort *)(elements + e))[j];
 }
 
 INLINE void multiply(halves *c, floats a[][SIDE], floats b[][SIDE], SmallArgs args, const int columns) {
@@ -65,7 +71,8 @@ INLINE void multiply(halves *c, floats a[][SIDE], floats b[][SIDE], SmallArgs ar
         for (int left = 0; left < n; left += columns) {
             floats sums[COLUMNS];
             EACH_COLUMN sums[j] = 0.0f;
-            NO_UNROLL for (int k = 0; k < args.a.columns; k++) EACH_COLUMN sums[j] = multiply_add(a[i][k], b[k][left + j], sums[j]);
+            NO_UNROLL for (int k = 0; k < args.a.columns; k++)
+                EACH_COLUMN sums[j] = multiply_add(a[i][k], b[k][left + j], sums[j]);
             // Spare columns land on elements that are computed later, or past the last.
             halves *to = c + i * n + left;
             if (is_zero(args.beta)) {
@@ -90,10 +97,13 @@ KERNEL small(global const ushort *as, global const ushort *bs, global ushort *cs
     for (long first = mine.lo; first < mine.hi; first += vectors * W) {
         Range members = range(first, min(first + vectors * W, mine.hi));
 #define EACH_VECTOR for (long v = 0, member = first; member < members.hi; v++, member += W)
-        if (first == mine.lo || args.a.stride) widen_members(a, as, args.a, args.a.stride ? members : range(0, 1), args.members);
-        if (first == mine.lo || args.b.stride) widen_members(b, bs, args.b, args.b.stride ? members : range(0, 1), args.members);
+        if (first == mine.lo || args.a.stride)
+            widen_members(a, as, args.a, args.a.stride ? members : range(0, 1), args.members);
+        if (first == mine.lo || args.b.stride)
+            widen_members(b, bs, args.b, args.b.stride ? members : range(0, 1), args.members);
         if (reads_c) EACH_VECTOR read_members(c + v * pitch, cs, output, member, mine.hi);
-#define MULTIPLY(columns) multiply(c + v * pitch, a + (args.a.stride ? v * m : 0), b + (args.b.stride ? v * k : 0), args, columns)
+#define MULTIPLY(columns)                                                                                      \
+    multiply(c + v * pitch, a + (args.a.stride ? v * m : 0), b + (args.b.stride ? v * k : 0), args, columns)
         if (n == 1) EACH_VECTOR MULTIPLY(1);
         else if (n == 2) EACH_VECTOR MULTIPLY(2);
         else EACH_VECTOR MULTIPLY(COLUMNS);

@@ -42,7 +42,8 @@ INLINE void turn_floats(float *to, int pitch, const float *from, int n, int k) {
     for (int l = 0; l < k; l += 4)
         NO_UNROLL for (int j = 0; j < n; j += 4) {
             const float *corner = from + j * k + l;
-            float4 p = FOUR_AT(corner), q = FOUR_AT(corner + k), r = FOUR_AT(corner + 2 * k), s = FOUR_AT(corner + 3 * k);
+            float4 p = FOUR_AT(corner), q = FOUR_AT(corner + k), r = FOUR_AT(corner + 2 * k),
+                s = FOUR_AT(corner + 3 * k);
 #define TURNED(i) FOUR_AT(to + (l + i) * pitch + j) = (float4)(p.s##i, q.s##i, r.s##i, s.s##i)
             TURNED(0), TURNED(1), TURNED(2), TURNED(3);
         }
@@ -92,7 +93,8 @@ KERNEL small(global const ushort *as, global const ushort *bs, global ushort *cs
 #define OFFSET(o, listed_as, member) (members ? members[member].offsets[listed_as] : (member) * o.stride)
 #define PLACE_OF(buffer, o, listed_as) (buffer + o.origin + OFFSET(o, listed_as, member))
 #define AHEAD(o, listed_as) (OFFSET(o, listed_as, later) - OFFSET(o, listed_as, member))
-        float2 scalars = members ? (float2)(members[member].alpha, members[member].beta) : (float2)(args.alpha, args.beta);
+        float2 scalars = members ? (float2)(members[member].alpha, members[member].beta)
+            : (float2)(args.alpha, args.beta);
         if (member == args.members - 1) left.rows = out.rows = args.last_rows;
         // With an alpha of 0 the factors are not read.
         if (!is_zero(scalars.x)) {

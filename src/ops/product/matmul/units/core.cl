@@ -47,11 +47,13 @@ INLINE float add_if_stored(float sum, local const uint4 *tiles, int2 place, int 
 
 // Does in float what multiply_stage does, for the steps from `top` on that a diagonal runs through: the unit would take
 // an absent element for a 0. One row of blocks at a time keeps few values live.
-INLINE void multiply_at_edge(Sums sums[DOWN][ACROSS], local const uint4 *tiles, int2 mine, Bounds a, Bounds b, int top) {
+INLINE void multiply_at_edge(Sums sums[DOWN][ACROSS], local const uint4 *tiles, int2 mine, Bounds a, Bounds b,
+                             int top) {
     NO_UNROLL for (int turn = 0; turn < DOWN; turn++, mine.x += MM) {
         NO_UNROLL for (int k = 0; k < DEPTH; k++) {
             int2 rows = outers_of(a, top + k, false), columns = outers_of(b, top + k, false);
-#define WITH_TERM(i, name) add_if_stored(sums[0][c].name, tiles, mine + (int2)(0, c * MN) + place_of_sum(i), k, rows, columns)
+#define WITH_TERM(i, name)                                                                                     \
+    add_if_stored(sums[0][c].name, tiles, mine + (int2)(0, c * MN) + place_of_sum(i), k, rows, columns)
             UNROLL for (int c = 0; c < ACROSS; c++) sums[0][c] = (Sums)(EACH_SUM(WITH_TERM));
         }
         rotate_rows(sums);
@@ -64,7 +66,9 @@ INLINE void multiply_at_edge(Sums sums[DOWN][ACROSS], local const uint4 *tiles, 
 #define STRIP_WORDS (STRIP_ROWS * TILE_COLUMNS / 4)
 #define LOCAL_WORDS (STAGES * STAGE_WORDS > STRIP_WORDS ? STAGES * STAGE_WORDS : STRIP_WORDS)
 
-INLINE uint place_in_strip(uint row, uint column) { return row * TILE_COLUMNS + (column ^ column / 32 % 2 * 4 ^ row % 4 * 8); }
+INLINE uint place_in_strip(uint row, uint column) {
+    return row * TILE_COLUMNS + (column ^ column / 32 % 2 * 4 ^ row % 4 * 8);
+}
 
 INLINE void put_sums(local float *strip, int2 corner, Sums sums) {
 #define PLACE_OF(i) place_in_strip(corner.x + place_of_sum(i).x, corner.y + place_of_sum(i).y)
@@ -83,7 +87,8 @@ INLINE floats take_sums(local const float4 *strip, int row, int column) {
 
 #define HALVES_OF(f) ((global const ushort *)f##_buffer)
 #define FETCH(f, step)                                                                                         \
-    fetch(HALVES_OF(f), f##_start, f##_ld, f##_along_k, f##_bounds, f##_readable, corner_of(f##_along_k, j) + (int2)(0, step))
+    fetch(HALVES_OF(f), f##_start, f##_ld, f##_along_k, f##_bounds, f##_readable,                              \
+          corner_of(f##_along_k, j) + (int2)(0, step))
 
 #if PATCHES_LOADER
 #define FETCH_B(step) packed(CONVERT(ushort, PATCHES_AT(corner_of(b_along_k, j) + (int2)(0, step))))
@@ -96,7 +101,8 @@ UNIT_KERNEL unit_matmul(PRODUCT_BUFFERS, ProductArgs args) {
     long4 task = in_bands(TASK_AT(args, GROUP_NUMBER(args)), args.tiles[1], args.tiles[0]);
     Range rows = ROWS_OF(args, task), columns = COLUMNS_OF(args, task), slice = K_OF(args, members, task, columns);
     if (!IS_WANTED(args.out, rows, columns)) slice.hi = slice.lo;
-    int2 warp = (int2)(WARP_NUMBER / WARPS_ACROSS, WARP_NUMBER % WARPS_ACROSS), mine = warp * (int2)(WARP_ROWS, WARP_COLUMNS);
+    int2 warp = (int2)(WARP_NUMBER / WARPS_ACROSS, WARP_NUMBER % WARPS_ACROSS),
+        mine = warp * (int2)(WARP_ROWS, WARP_COLUMNS);
 
     Sums sums[DOWN][ACROSS];
     UNROLL for (int r = 0; r < DOWN; r++)
@@ -149,7 +155,8 @@ UNIT_KERNEL unit_matmul(PRODUCT_BUFFERS, ProductArgs args) {
     float2 scalars = OUTPUT_SCALARS(args.out, members, task.w);
     NO_UNROLL for (int strip = 0; strip < DOWN; strip++) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL for (int c = 0; c < ACROSS; c++) put_sums((local float *)tiles, (int2)(warp.x * MM, mine.y + c * MN), sums[0][c]);
+        UNROLL for (int c = 0; c < ACROSS; c++)
+            put_sums((local float *)tiles, (int2)(warp.x * MM, mine.y + c * MN), sums[0][c]);
         rotate_rows(sums);
         barrier(CLK_LOCAL_MEM_FENCE);
         NO_UNROLL for (uint first = 0; first < STRIP_ROWS * TILE_COLUMNS; first += GROUP * W) {

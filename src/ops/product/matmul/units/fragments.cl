@@ -8,7 +8,8 @@
 // `mine` is the warp's first outer index. `outer` and `k` are constants.
 #define FRAGMENT_PARAMETERS local uint4 *tiles, uint tile, uint mine, uint outer, uint k
 // The word at which a lane's part starts, given where that is in the block.
-#define WORD(lane_outer, lane_k) word_beyond(tiles + tile, true, 0, (uint2)(mine + (lane_outer), lane_k), (uint2)(outer, k))
+#define WORD(lane_outer, lane_k)                                                                               \
+    word_beyond(tiles + tile, true, 0, (uint2)(mine + (lane_outer), lane_k), (uint2)(outer, k))
 
 #if UNIT_SM75 || UNIT_SM80
 // Two of the instruction's blocks of 8 columns side by side, which is what one ldmatrix loads.
@@ -96,7 +97,9 @@ typedef uint2 FragmentA, FragmentB;
 typedef float4 Sums;
 #define EACH_SUM FOUR_SUMS
 #define fragment_of_b fragment_of_a
-INLINE uint2 fragment_of_a(FRAGMENT_PARAMETERS) { return ((local uint2 *)WORD(LANE % 16, LANE / 32 * W))[LANE / 16 % 2]; }
+INLINE uint2 fragment_of_a(FRAGMENT_PARAMETERS) {
+    return ((local uint2 *)WORD(LANE % 16, LANE / 32 * W))[LANE / 16 % 2];
+}
 INLINE int2 place_of_sum(int i) { return (int2)(LANE / 16 * 4 + i, LANE % 16); }
 
 #else
@@ -104,10 +107,12 @@ INLINE int2 place_of_sum(int i) { return (int2)(LANE / 16 * 4 + i, LANE % 16); }
 enum { MM = 8, MN = WARP, MK = 16 };
 #if UNIT_XE8
 typedef uint8 FragmentA;
-#define OF_ROW(i, name) ((local uint *)word_beyond(tiles + tile, true, 0, (uint2)(mine, 2 * LANE), (uint2)(outer + i, k)))[LANE % 4]
+#define OF_ROW(i, name)                                                                                        \
+    ((local uint *)word_beyond(tiles + tile, true, 0, (uint2)(mine, 2 * LANE), (uint2)(outer + i, k)))[LANE % 4]
 #else
 typedef ushort8 FragmentA;
-#define OF_ROW(i, name) ((local ushort *)word_beyond(tiles + tile, true, 0, (uint2)(mine, LANE), (uint2)(outer + i, k)))[LANE % W]
+#define OF_ROW(i, name)                                                                                        \
+    ((local ushort *)word_beyond(tiles + tile, true, 0, (uint2)(mine, LANE), (uint2)(outer + i, k)))[LANE % W]
 #endif
 typedef uint8 FragmentB;
 typedef float8 Sums;

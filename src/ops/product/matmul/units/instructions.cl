@@ -33,8 +33,9 @@ INLINE uint4 load_blocks(local const uint4 *line, const bool transposed) {
 #if UNIT_SM75
 INLINE float4 instruction(uint2 a, uint b, float4 sums) {
     float x = sums.x, y = sums.y, z = sums.z, w = sums.w;
-    __asm__ volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-                     : "+f"(x), "+f"(y), "+f"(z), "+f"(w) : "r"(a.x), "r"(a.y), "r"(b));
+    __asm__ volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+f"(x), "+f"(y), "+f"(z), "+f"(w) : "r"(a.x), "r"(a.y), "r"(b));
     return (float4)(x, y, z, w);
 }
 
@@ -74,7 +75,9 @@ INLINE float4 instruction(uint2 a, uint2 b, float4 sums) {
     return __builtin_amdgcn_mfma_f32_16x16x16f16(as_half4(a), as_half4(b), sums, 0, 0, 0);
 }
 #elif UNIT_DOT2
-INLINE float instruction(uint a, uint b, float sum) { return __builtin_amdgcn_fdot2(as_half2(a), as_half2(b), sum, false); }
+INLINE float instruction(uint a, uint b, float sum) {
+    return __builtin_amdgcn_fdot2(as_half2(a), as_half2(b), sum, false);
+}
 #elif UNIT_XE8
 INLINE float8 instruction(uint8 a, uint8 b, float8 sums) {
     return intel_sub_group_f16_f16_matrix_mad_k16(as_int8(a), as_int8(b), sums);

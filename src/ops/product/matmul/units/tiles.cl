@@ -6,11 +6,14 @@
 #define B_TILE TILE_WORDS(TILE_ROWS)
 // The words of a tile that each item brings.
 #define SHARE(side) ((TILE_WORDS(side) + GROUP - 1) / GROUP)
-#define EACH_SHARE(side) UNROLL for (int j = 0; j < SHARE(side); j++) if (TILE_WORDS(side) >= GROUP || ITEM < TILE_WORDS(side))
+#define EACH_SHARE(side)                                                                                       \
+    UNROLL for (int j = 0; j < SHARE(side); j++) if (TILE_WORDS(side) >= GROUP || ITEM < TILE_WORDS(side))
 
 // The word that holds an element, in a tile whose lines run along k. The XOR gives different banks to eight
 // neighbouring lines, which are read together, and to four lines W apart, which `put` writes together.
-INLINE uint word_along_k(uint outer, uint k) { return outer * (DEPTH / W) + (k / W ^ (outer / 2 ^ outer / W) % (DEPTH / W)); }
+INLINE uint word_along_k(uint outer, uint k) {
+    return outer * (DEPTH / W) + (k / W ^ (outer / 2 ^ outer / W) % (DEPTH / W));
+}
 
 INLINE uint half_along_k(uint outer, uint k) { return word_along_k(outer, k) * W + k % W; }
 
@@ -40,12 +43,13 @@ INLINE long first_word(bool along_k, int side, long ld) {
 }
 
 // Starts to copy the steps from `top` on, and moves `*from`, the item's first word of them, on to the next steps.
-INLINE void start_tile(local uint4 *tile, int side, bool along_k, global const ushort **from, long ld, Bounds bounds, int top) {
+INLINE void start_tile(local uint4 *tile, int side, bool along_k, global const ushort **from, long ld, Bounds bounds,
+                       int top) {
     EACH_SHARE(side) {
         int2 first = corner_of(along_k, side, 0), corner = corner_of(along_k, side, j), further = corner - first;
         int steps = corner.x < bounds.x ? bounds.y - corner.y : 0;
-        start_copy(word_beyond(tile, along_k, side, as_uint2(first), as_uint2(further)), *from + (further.x + further.y) * ld,
-                   top < steps);
+        start_copy(word_beyond(tile, along_k, side, as_uint2(first), as_uint2(further)),
+                   *from + (further.x + further.y) * ld, top < steps);
     }
     *from += along_k ? DEPTH : DEPTH * ld;
 }
@@ -62,7 +66,8 @@ INLINE int2 corner_of(bool along_k, int j) {
 }
 
 // The word at `corner` of a factor whose part for this task starts at element `start`, with 0 for what it lacks.
-INLINE uint4 fetch(global const ushort *buffer, long start, long ld, bool along_k, Bounds bounds, Range readable, int2 corner) {
+INLINE uint4 fetch(global const ushort *buffer, long start, long ld, bool along_k, Bounds bounds, Range readable,
+                   int2 corner) {
     int line = along_k ? corner.x : corner.y, offset = along_k ? corner.y : corner.x;
     int2 live = lanes_among(steps_of(along_k ? bounds : bounds.yxwz, line, !STRUCTURED_LOADER), offset);
     long at = start + line * ld + offset;
@@ -82,7 +87,8 @@ INLINE uint4 fetch(global const ushort *buffer, long start, long ld, bool along_
 // Transposes a factor that is stored across k. Doing so here costs less than at each of the reads.
 INLINE void put(local uint4 *tile, bool along_k, int2 corner, uint4 word) {
     halves x = unpacked(word);
-#define PUT_HALF(j, name) (((local ushort *)word_beyond(tile, true, 0, as_uint2(corner), (uint2)(j, 0)))[(uint)corner.y % W] = x.name)
+#define PUT_HALF(j, name)                                                                                      \
+    (((local ushort *)word_beyond(tile, true, 0, as_uint2(corner), (uint2)(j, 0)))[(uint)corner.y % W] = x.name)
     if (along_k) tile[word_along_k(corner.x, corner.y)] = word;
     else EACH_LANE(PUT_HALF);
 }
