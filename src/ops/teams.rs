@@ -10,7 +10,7 @@ pub const TEAMS_CL: File = cl_file!("ops/teams.cl");
 pub const TEAMS_CPU_CL: File = cl_file!("ops/teams_cpu.cl" for Cpu);
 pub const TEAMS_GPU_CL: File = cl_file!("ops/teams_gpu.cl" for Gpu);
 
-/// The vectors that a GPU's item asks for at a time; `HELD` in the kernels.
+/// The most vectors that a GPU's item asks for at a time; `HELD` in the kernels.
 pub const GPU_HELD: i64 = 4;
 
 kernel_struct! {

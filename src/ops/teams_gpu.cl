@@ -25,8 +25,14 @@
         mine = combine(mine, other_);                                                                          \
     }
 
+#if OP_AXPBY
+// It has four inputs, and more of each would spill on Intel's GPUs.
+#define HELD 2
+#define EACH_HELD(f) f(0), f(1)
+#else
 #define HELD 4
 #define EACH_HELD(f) f(0), f(1), f(2), f(3)
+#endif
 // Neighbouring items then read neighbouring elements.
 #define LOOSE 1
 #define AHEAD 0

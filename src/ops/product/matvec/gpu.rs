@@ -24,8 +24,8 @@ static ACROSS: Source = Source {
 };
 
 const GROUP: i64 = 128;
-/// An item asks for one vector from each of this many lines before it uses any.
-const LINES: i64 = 4;
+/// An item asks for this many 16-byte words before it uses any: one vector from each of several lines.
+const WORDS: i64 = 4;
 /// The items that keep a compute unit's share of the memory busy.
 const ITEMS_PER_UNIT: i64 = 1024;
 /// So many neighbouring items should read contiguous words: 256 bytes.
@@ -41,19 +41,20 @@ pub fn plans(call: &Call, product: &Product) -> Result<Vec<Plan>> {
 /// A team of items shares k for one run of outputs. Teams grow until the device is full, and then k is sliced.
 fn plan(call: &Call, product: &Product, term: Term) -> Result<Plan> {
     let (is_along, vectors, lanes) = (term.b.along_k == 1, power_of_two(product.c.rows()), call.profile().lanes());
+    let lines = WORDS * 16 / (lanes * product.b.ty().bytes());
     let kernel = call.kernel(|_| {
         let defines = [
             ("ALONG", is_along.into()),
             ("VECTORS", vectors.into()),
             ("A_TYPE", product.a.ty().into()),
             ("B_TYPE", product.b.ty().into()),
-            ("LINES", LINES.into()),
+            ("LINES", lines.into()),
         ];
         if is_along { &ALONG } else { &ACROSS }.with(&defines).in_groups_of(GROUP)
     })?;
 
     // What an item takes at a time, of the outputs and of k.
-    let (run, step) = if is_along { (LINES, lanes) } else { (lanes, LINES) };
+    let (run, step) = if is_along { (lines, lanes) } else { (lanes, lines) };
     let runs = div_ceil(product.c.cols(), run);
     let steps = div_ceil((term.b.reach().iter().sum::<i64>() + run).min(product.k()), step).max(1);
     let sharers = div_ceil(ITEMS_PER_UNIT * call.compute_units(), runs * product.batch.count).min(steps);
