@@ -96,18 +96,12 @@ impl Unary {
         let entry = |h| scalar::from_f64(function(scalar::to_f64(h)), Rounding::Nearest);
         call.table(name, || (0..=u16::MAX).map(entry).collect())
     }
-}
 
-impl Unary {
     /// The map's operation, with its table if it has one.
     pub(super) fn in_kernel(self, call: &mut Call) -> Result<(Operation, Constants)> {
         match self {
             Self::Kernel(operation) => Ok((operation, Constants::NONE)),
-            Self::Table(name, function) => {
-                let entry = |h| scalar::from_f64(function(scalar::to_f64(h)), Rounding::Nearest);
-                let table = Some(call.table(name, || (0..=u16::MAX).map(entry).collect())?);
-                Ok((Operation::Table, Constants { table, ..Constants::NONE }))
-            }
+            Self::Table(..) => Ok((Operation::Table, Constants { table: Some(self.table(call)?), ..Constants::NONE })),
         }
     }
 }

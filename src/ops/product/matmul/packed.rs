@@ -21,6 +21,7 @@ static SOURCE: Source = Source {
         EPILOGUE_CL,
         PATCHES_CPU_CL,
         TASKS_CL,
+        cl_file!("ops/product/matmul/packing.cl"),
         cl_file!("ops/product/matmul/packed.cl"),
     ],
 };
