@@ -60,6 +60,8 @@ struct Tile {
 const LARGE: Tile = Tile { down: 16, across: 16, mr: 8 };
 /// 64 x 64, for a product of too few large tiles.
 const MEDIUM: Tile = Tile { down: 16, across: 8, mr: 4 };
+/// 32 x 64, where that would spill.
+const HALF_MEDIUM: Tile = Tile { down: 8, across: 8, mr: 4 };
 /// 16 x 128, for a few rows times a large matrix.
 const THIN: Tile = Tile { down: 4, across: 16, mr: 4 };
 /// 32 x 32, for a product that is no larger.
@@ -118,7 +120,8 @@ impl Loader {
         match (self, call.has_few_registers()) {
             (Self::Aligned, false) => &[MEDIUM, LARGE, THIN],
             (Self::General, false) => &[MEDIUM, THIN, SMALL],
-            (Self::General, true) | (Self::Patches, false) => &[MEDIUM, SMALL],
+            (Self::General, true) => &[HALF_MEDIUM, SMALL],
+            (Self::Patches, false) => &[MEDIUM, SMALL],
             (Self::Aligned | Self::Patches, true) | (Self::Structured, false) => &[MEDIUM],
             (Self::Structured, true) => &[SMALL],
         }
