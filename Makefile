@@ -75,7 +75,7 @@ test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/devices.so $(BIN)/t
 test: ## runs all tests but the slow ones
 	@scripts/setup test
 	@$(MAKE) --no-print-directory -j2 test-programs
-	tests/run $(TARGET) host scalars device runtime guest odd-drivers cache simulator stand-in install docs
+	tests/run $(TARGET) host exports scalars device runtime guest odd-drivers cache simulator stand-in install python docs
 
 test-device: test-programs ## runs only the tests that depend on the OpenCL runtime
 	tests/run $(TARGET) device runtime
@@ -107,8 +107,8 @@ bench: ## times everything beside its limit and its peers, on each CPU runtime t
 	@$(MAKE) --no-print-directory -j2 bench-programs
 	bench/run $(TARGET)
 
-headers: ## regenerates include/ from src/ffi
-	HALFCL_UPDATE=1 $(CARGO) test --locked --test abi
+headers: ## regenerates include/ and docs/routines.md from src/ffi
+	HALFCL_UPDATE=1 $(CARGO) test --locked --test abi --test manual
 
 install: ## installs under DESTDIR and PREFIX
 	@scripts/setup install
