@@ -77,8 +77,8 @@ INLINE float2 walk_chain(const int pass, INPUTS, global Z_element *zs, long star
         }                                                                                                      \
     }
 
-KERNEL NAME(global const X_element *xs, global const Y_element *ys, global Z_element *zs, global const W_element *ws,
-            RowsArgs args) {
+LARGE_KERNEL NAME(global const X_element *xs, global const Y_element *ys, global Z_element *zs,
+                  global const W_element *ws, RowsArgs args) {
     local float2 shared[GROUP];
 #if KEPT
     floats kept[KEPT];
