@@ -21,7 +21,7 @@ from ._queues import enqueue, first_with_queue, handle_of, queue_of
 # A buffer, an offset, and an increment or a leading dimension.
 Place: TypeAlias = tuple[int, int, int]
 
-Y_IS_OUT = {"y": "out"}
+Y_IS_OUT: dict[str, str] = {"y": "out"}
 
 _TENSOR_POINTER = ffi.typeof("halfcl_tensor *")
 _KEPT_LAYOUTS = 1024
