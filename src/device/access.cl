@@ -26,8 +26,8 @@ INLINE floats load_floats(global const uchar *buffer, int type, long at, long in
 }
 
 INLINE float load_float(global const uchar *buffer, int type, long at) {
-    return type != F32 ? widen_as(type, (halves)(((global const ushort *)buffer)[at])).s0
-                       : ((global const float *)buffer)[at];
+    global const ushort *bits = (global const ushort *)buffer + at;
+    return type == F16 ? widen_one(*bits) : type == BF16 ? widen_bfloat(*bits).s0 : ((global const float *)buffer)[at];
 }
 
 INLINE void store_floats(floats x, global uchar *buffer, int type, long at, long inc, int count) {

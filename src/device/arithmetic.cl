@@ -38,7 +38,16 @@ INLINE floats widen(halves h) { return (floats)(EACH_LANE(WIDENED)); }
 INLINE halves nearest_halves(floats x) { return (halves)(EACH_LANE(NARROWED)); }
 #endif
 
-INLINE float widen_one(ushort h) { return widen((halves)h).s0; }
+// Left with one lane, LLVM converts whatever else its register holds too, which may look like a signalling NaN.
+INLINE float widen_one(ushort h) {
+    halves first = 0;
+    first.s0 = h;
+#if CPU
+    volatile
+#endif
+    floats all = widen(first);
+    return all.s0;
+}
 
 // ROCm folds a narrowed product into a multiply-add with +0, which loses the sign of a zero.
 INLINE halves narrow(floats x) {
