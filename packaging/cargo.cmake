@@ -1,7 +1,7 @@
 # Has cargo build a static archive of each crate, for the system that CMake builds for. Defines the target halfcl_cargo,
 # the paths halfcl_archive and halfcl_clblast_archive, and halfcl_system_libraries, which the archives need.
 
-find_program(HALFCL_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH DOC "cargo, of Rust")
+find_program(HALFCL_CARGO cargo PATHS "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH DOC "cargo, of Rust")
 if(NOT HALFCL_CARGO)
   message(FATAL_ERROR "halfcl is written in Rust, and cargo is not on the PATH. Install Rust, or set HALFCL_CARGO.")
 endif()

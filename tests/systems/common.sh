@@ -3,6 +3,14 @@
 
 source tests/systems/names.sh
 PATH=$(scripts/with rust-cross printenv PATH)
+# conda-forge has the other systems' libraries only for an older Rust than Cargo.toml asks for.
+mkdir -p "$temp/cross"
+cat >"$temp/cross/cargo" <<END
+#!/bin/bash
+exec "$(command -v cargo)" "\$1" --ignore-rust-version "\${@:2}"
+END
+chmod +x "$temp/cross/cargo"
+PATH=$temp/cross:$PATH
 export CARGO_TARGET_DIR=$target/systems
 # shellcheck disable=SC2034 # For the suites.
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)

@@ -82,8 +82,10 @@ impl Device {
         let smallest_sub_group = match extensions.contains("cl_intel_required_subgroup_size") {
             true => device::get_device_data(self.0, CL_DEVICE_SUB_GROUP_SIZES_INTEL)
                 .named("clGetDeviceInfo")?
-                .chunks_exact(size_of::<usize>())
-                .map(bytemuck::pod_read_unaligned)
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| usize::from_ne_bytes(bytes))
                 .min(),
             false => None,
         };
