@@ -15,7 +15,8 @@ INLINE void run_pass(const int pass, Known *known, global const X_element *xs, g
             floats chain = NEUTRAL, chain_squares = 0.0f;
             NO_UNROLL for (long i = start; i < min(start + RUN, args.n); i++) {
                 long4 at = (long4)(line_at.x + i * step.x, line_at.y + i * step.y, 0, line_at.w + i * step.w);
-                floats terms = term(pass, WITH_INPUTS, 0, count, false, *known, args.scalar, 0, false);
+                X_bits x = LOAD(X_TYPE)(xs, at.x, inc.x, count);
+                floats terms = term(pass, x, WITH_INPUTS, 0, count, false, *known, args.scalar, 0, false);
                 if (pass == LAST_PASS)
                     STORE(Z_TYPE)(ROUNDED_TO(Z_TYPE)(terms), zs, line_at.z + i * step.z, inc.z, count);
                 else chain = JOINED(chain, terms);

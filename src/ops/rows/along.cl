@@ -1,9 +1,9 @@
 // A team takes a row through its passes. Only the first has to wait for memory.
 
-// Gives `count` elements from i on their part in a pass.
-INLINE floats visit(const int pass, floats chain, floats *squares, INPUTS, global Z_element *zs, long i, int count,
-                    const bool is_quick, bool streams, ROW) {
-    floats terms = term(pass, WITH_INPUTS, i, count, is_quick, WITH_ROW);
+// Gives x, the `count` elements from i on, their part in a pass.
+INLINE floats visit(const int pass, floats chain, floats *squares, X_bits x, INPUTS, global Z_element *zs, long i,
+                    int count, const bool is_quick, bool streams, ROW) {
+    floats terms = term(pass, x, WITH_INPUTS, i, count, is_quick, WITH_ROW);
     if (ADDS_SQUARES) *squares = multiply_add(first_lanes(terms, count), first_lanes(terms, count), *squares);
     if (pass != LAST_PASS) return TAKES_MAX ? LARGER(chain, terms) : chain + first_lanes(terms, count);
     if (is_quick) STORE_QUICK(Z_TYPE, ROUNDED_TO(Z_TYPE)(terms), zs + at.z + i, streams);
@@ -13,22 +13,38 @@ INLINE floats visit(const int pass, floats chain, floats *squares, INPUTS, globa
 
 #define IS_CONTIGUOUS(type, at, inc) (type == ABSENT || (inc == 1 && IS_QUICK(type, at, 1)))
 
-// An item's share of `n` elements in whole vectors. A processor has two chains, so that neither waits for the other.
+#define VECTOR_OF_X(i) LOAD_QUICK(X_TYPE)(xs + at.x + start + (i))
+#define VISIT(chain, squares, x, i, streams)                                                                   \
+    chain = visit(pass, chain, squares, x, WITH_INPUTS, zs, start + (i), W, true, streams, WITH_ROW)
+
+// An item's share of `n` elements in whole vectors.
 INLINE floats walk_quickly(const int pass, floats *squares, INPUTS, global Z_element *zs, long start, int n, int member,
                            int team, long ahead, const bool streams, ROW) {
-    floats even = NEUTRAL, odd = NEUTRAL, odd_squares = 0.0f;
+    floats chain = NEUTRAL;
     int i = member * W, step = team * W;
-    NO_UNROLL for (; CPU && i + step < n; i += 2 * step) {
+#if CPU
+    // Two chains, so that neither waits for the other.
+    floats odd = NEUTRAL, odd_squares = 0.0f;
+    NO_UNROLL for (; i + step < n; i += 2 * step) {
         // The next row is fetched during the pass that has the most arithmetic.
         if (pass == BUSIEST_PASS) FETCH(X_TYPE, xs + at.x + start + i + ahead);
         if (pass == LAST_PASS && !streams) FETCH(Z_TYPE, zs + at.z + start + i + AHEAD);
-        even = visit(pass, even, squares, WITH_INPUTS, zs, start + i, W, true, streams, WITH_ROW);
-        odd = visit(pass, odd, &odd_squares, WITH_INPUTS, zs, start + i + step, W, true, streams, WITH_ROW);
+        VISIT(chain, squares, VECTOR_OF_X(i), i, streams);
+        VISIT(odd, &odd_squares, VECTOR_OF_X(i + step), i + step, streams);
     }
-    NO_UNROLL for (; i < n; i += step)
-        even = visit(pass, even, squares, WITH_INPUTS, zs, start + i, W, true, false, WITH_ROW);
-    if (CPU) *squares += odd_squares;
-    return JOINED(even, odd);
+    if (i < n) VISIT(chain, squares, VECTOR_OF_X(i), i, false);
+    *squares += odd_squares;
+    chain = JOINED(chain, odd);
+#else
+    // Four vectors are asked for together. The last one stands in for those that the row lacks.
+    NO_UNROLL while (i < n) {
+        int last = min(i + (HELD - 1) * step, n - W);
+#define HOLD(j) x##j = VECTOR_OF_X(min(i + j * step, last))
+        X_bits EACH_HELD(HOLD);
+        NO_UNROLL for (; i <= last; i += step, x0 = x1, x1 = x2, x2 = x3) VISIT(chain, squares, x0, i, false);
+    }
+#endif
+    return chain;
 }
 
 // A pass over an item's share of `n` elements from `start` on. Gives their total, and the sum of squares.
@@ -41,9 +57,11 @@ INLINE float2 walk_chain(const int pass, INPUTS, global Z_element *zs, long star
     floats chain = pass == LAST_PASS && streams
         ? walk_quickly(pass, &squares, WITH_INPUTS, zs, start, whole, member, team, ahead, true, WITH_ROW)
         : walk_quickly(pass, &squares, WITH_INPUTS, zs, start, whole, member, team, ahead, false, WITH_ROW);
-    NO_UNROLL for (int i = whole + member * LOOSE; i < n; i += team * LOOSE)
-        chain = visit(pass, chain, &squares, WITH_INPUTS, zs, start + i, LOOSE == 1 ? 1 : min(n - i, W), false,
-                      false, WITH_ROW);
+    NO_UNROLL for (int i = whole + member * LOOSE; i < n; i += team * LOOSE) {
+        int count = LOOSE == 1 ? 1 : min(n - i, W);
+        X_bits x = LOAD(X_TYPE)(xs, at.x + (start + i) * inc.x, inc.x, count);
+        chain = visit(pass, chain, &squares, x, WITH_INPUTS, zs, start + i, count, false, false, WITH_ROW);
+    }
     float2 all = 0.0f;
     FOLD(float, all.x, chain, JOINED);
     if (ADDS_SQUARES) FOLD(float, all.y, squares, ADDED);
@@ -92,8 +110,8 @@ LARGE_KERNEL NAME(global const X_element *xs, global const Y_element *ys, global
         const long lines = row < args.teams.tasks ? args.line_count : 0;
         long4 row_at = FOUR(args.first);
         ADVANCE(row_at, args.rows, row);
-        X_element first = !FINDS_MAX && lines && args.first_pass == 0 ? xs[row_at.x] : 0;
-        Known known = begin(FLOATS_OF(X_TYPE)((VECTOR(BITS(X_TYPE)))first).s0);
+        bool needs_first = !FINDS_MAX && lines && args.first_pass == 0;
+        Known known = begin(needs_first ? load_float((global const uchar *)xs, X_TYPE, row_at.x) : 0.0f);
         RUN_PASS(0)
         RUN_PASS(1)
         RUN_PASS(2)

@@ -18,8 +18,8 @@ INLINE Known begin(Reals first) { return knowing(first); }
 
 INLINE bool is_ordinary(Known known) { return true; }
 
-INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quick, ROW) {
-    floats x = FLOATS_OF(X_TYPE)(READ_X) - known.CENTRE;
+INLINE floats term(const int pass, X_bits bits, INPUTS, long i, int count, const bool is_quick, ROW) {
+    floats x = FLOATS_OF(X_TYPE)(bits) - known.CENTRE;
     if (pass != LAST_PASS) return x;
     x = multiply_add(x, known.INVERSE_DEVIATION, -(known.REST * known.INVERSE_DEVIATION));
     floats gain = HAS_Y ? FLOATS_OF(Y_TYPE)(READ_Y) : 1.0f;

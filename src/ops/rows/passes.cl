@@ -8,13 +8,14 @@
 //     KEPT         how many vectors a processor keeps from one pass to the next
 //     begin        what is known of a row at first, given the first element of x
 //     is_ordinary  whether that allows a row the quick path
-//     term         a pass's terms for `count` elements from i on, which in the last pass are the results
+//     term         a pass's terms for the `count` elements of x from i on, which in the last pass are the results
 //     conclude     what is known after a pass, given its total and the sum of squares
 
 typedef BITS(X_TYPE) X_element;
 typedef BITS(Y_TYPE) Y_element;
 typedef BITS(Z_TYPE) Z_element;
 typedef BITS(W_TYPE) W_element;
+typedef VECTOR(BITS(X_TYPE)) X_bits;
 
 #define LAST_PASS 2
 #define TAKES_MAX (FINDS_MAX && pass == 0)
@@ -42,7 +43,6 @@ INLINE Known knowing(Reals first) { return (float4)(first, 0.0f, 0.0f, 0.0f); }
 // With `is_quick`, every operand is in whole words and the row is ordinary.
 #define READ(type, buffer, at, inc)                                                                            \
     (is_quick ? LOAD_QUICK(type)(buffer + at + i) : LOAD(type)(buffer, at + i * inc, inc, count))
-#define READ_X READ(X_TYPE, xs, at.x, inc.x)
 #define READ_Y READ(Y_TYPE, ys, at.y, inc.y)
 #define READ_W READ(W_TYPE, ws, at.w, inc.w)
 

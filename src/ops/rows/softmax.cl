@@ -20,7 +20,7 @@ INLINE Known begin(Reals first) { return knowing(0.0f); }
 #define READ_BOTH                                                                                              \
     floats mask = HAS_MASK ? FLOATS_OF(Y_TYPE)(READ_Y) : 0.0f;                                                 \
     ints is_masked = AS(uint, mask) == as_uint(-INFINITY);                                                     \
-    floats x = FLOATS_OF(X_TYPE)(READ_X & (~CONVERT(BITS(X_TYPE), is_masked) | (X_element)UNKNOWN_ZERO))
+    floats x = FLOATS_OF(X_TYPE)(bits & (~CONVERT(BITS(X_TYPE), is_masked) | (X_element)UNKNOWN_ZERO))
 
 INLINE floats logits(floats x, float scale, floats mask) { return HAS_MASK ? multiply_add(x, scale, mask) : x * scale; }
 
@@ -37,7 +37,7 @@ INLINE floats distance_to_peak(floats x, float scale, floats mask, Reals peak) {
 }
 
 // A masked element gives -0, and no other does.
-INLINE floats exponentials(INPUTS, long i, int count, const bool is_quick, ROW) {
+INLINE floats exponentials(X_bits bits, INPUTS, long i, int count, const bool is_quick, ROW) {
     READ_BOTH;
 #if ACROSS
     // Every lane goes both ways, and must not overflow on the one that is not its own.
@@ -51,13 +51,13 @@ INLINE floats exponentials(INPUTS, long i, int count, const bool is_quick, ROW) 
     return is_masked ? -0.0f : exponential(below_peak);
 }
 
-INLINE floats term(const int pass, INPUTS, long i, int count, const bool is_quick, ROW) {
+INLINE floats term(const int pass, X_bits bits, INPUTS, long i, int count, const bool is_quick, ROW) {
     if (pass == 0) {
         READ_BOTH;
         return logits(x, scalar, mask);
     }
     floats e = pass == LAST_PASS && is_kept ? kept[(ulong)i / W]
-                                            : exponentials(WITH_INPUTS, i, count, is_quick, WITH_ROW);
+                                            : exponentials(bits, WITH_INPUTS, i, count, is_quick, WITH_ROW);
     if (pass == LAST_PASS && HAS_MASK) return AS(uint, e) == 0x80000000u ? 0.0f : e * known.INVERSE_SUM;
     if (pass == LAST_PASS) return e * known.INVERSE_SUM;
     if (is_kept) kept[(ulong)i / W] = e;
