@@ -100,6 +100,8 @@ INLINE Range overlap(Range a, Range b) { return range(max(a.lo, b.lo), min(a.hi,
 
 INLINE bool is_empty(Range r) { return r.lo >= r.hi; }
 
+INLINE long length_of(Range r) { return r.hi - r.lo; }
+
 // The index-th piece of `size` out of a whole.
 INLINE Range piece(long index, long size, Range whole) {
     return range(whole.lo + index * size, min(whole.lo + (index + 1) * size, whole.hi));

@@ -95,6 +95,14 @@ INLINE floats fuse(floats x, int bias_type, long bias_at, long bias_inc, float b
 #define FINISH(out, buffer, origin, scalars, sum, r, c, count)                                                 \
     FINISH_MEMBER(out, buffer, origin, scalars, task.w, sum, r, c, count)
 
+// Whether `columns` are a whole tile's `side`, and these rows store them all, as neighbours and with nothing fused.
+// FINISH_PLAIN then takes a vector of them, with far less to decide.
+#define IS_PLAIN_TILE(out, rows, columns, side)                                                                \
+    (!out.is_fused & (out.shape.inc == 1) & (out.shape.skew == 0) &                                            \
+     (length_of(overlap(STORED_IN_ALL(out.shape, rows.lo, rows.hi - rows.lo), columns)) == side))
+#define FINISH_PLAIN(out, buffer, origin, scalars, sum, r, c)                                                  \
+    finish(sum, scalars, out.old_is_term, buffer, out.shape.ty, (origin) + (r) * out.shape.ld + (c), 1, W)
+
 // Moves the lanes down by `skipped` places, one at a time: a variable shuffle would go through memory.
 INLINE floats without_first(floats sum, int skipped) {
     NO_UNROLL for (; skipped > 0; skipped--) sum = NEXT_LANES(sum);

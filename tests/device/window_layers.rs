@@ -64,9 +64,16 @@ fn layouts(d: &Device) -> [Strides; 3] {
     d.among(&[[Strides::Dense; 3], [NHWC; 3], mixed])
 }
 
+fn check_conv2d(d: &Device, types: [halfcl_type; 3], sliding: &Sliding, counts: [usize; 4]) {
+    check_conv2d_in(d, layouts(d), types, sliding, counts);
+}
+
 /// Each of the groups has `depth` channels and `filters` filters.
-fn check_conv2d(d: &Device, types: [halfcl_type; 3], sliding: &Sliding, [images, groups, depth, filters]: [usize; 4]) {
-    let (forms, kernels) = (layouts(d), groups * filters);
+fn check_conv2d_in(
+    d: &Device, forms: [Strides; 3], types: [halfcl_type; 3], sliding: &Sliding,
+    [images, groups, depth, filters]: [usize; 4],
+) {
+    let kernels = groups * filters;
     let x = Array::whole(d, types[1], &[[images, groups * depth], sliding.size].concat(), forms[0]);
     let weights = Array::whole(d, types[0], &[[kernels, depth], sliding.taps].concat(), forms[1]);
     let end = Ending::random(d, types[2], &[[images, kernels], sliding.outputs()].concat(), &[kernels, 1, 1], forms[2]);
@@ -99,6 +106,17 @@ pub fn random_depthwise(d: &Device, types: [halfcl_type; 3]) {
 #[test]
 fn convolutions_take_groups_uneven_padding_and_any_strides() {
     on_each_profile(|d| (0..d.or_simulated(120, 2)).for_each(|_| random_conv2d(d, HALVES)));
+}
+
+/// A matrix unit reads such images a word at a time, wherever their offset allows.
+#[test]
+fn convolutions_take_channels_that_fill_words() {
+    on_each_profile(|d| {
+        for _ in 0..d.or_simulated(40, 1) {
+            let counts = [1 + d.below(2), 1 + d.below(2), d.or_simulated(d.among(&[8, 16, 40]), 8), 7];
+            check_conv2d_in(d, [NHWC; 3], HALVES, &Sliding::random(d), counts);
+        }
+    });
 }
 
 #[test]

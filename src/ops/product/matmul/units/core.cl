@@ -91,7 +91,12 @@ INLINE floats take_sums(local const float4 *strip, int row, int column) {
           corner_of(f##_along_k, j) + (int2)(0, step))
 
 #if PATCHES_LOADER
-#define FETCH_B(step) packed(CONVERT(ushort, PATCHES_AT(corner_of(b_along_k, j) + (int2)(0, step))))
+#define CHANNELS_AT(corner)                                                                                    \
+    sample_channels(HALVES_OF(b) + MEMBER_ORIGIN(args.b[0]), k.lo + (corner).y, columns.lo + (corner).x,       \
+                    ((corner).x < b_bounds.x) & ((corner).y < b_bounds.y), GEOMETRY_OF(args.conv))
+#define FETCH_B(step)                                                                                          \
+    (b_along_k ? CHANNELS_AT(corner_of(true, j) + (int2)(0, step))                                             \
+               : packed(CONVERT(ushort, PATCHES_AT(corner_of(false, j) + (int2)(0, step)))))
 #else
 #define FETCH_B(step) FETCH(b, step)
 #endif
@@ -131,7 +136,7 @@ UNIT_KERNEL unit_matmul(PRODUCT_BUFFERS, ProductArgs args) {
         }
         AWAIT_BATCHES(0);
 #else
-        b_along_k &= !PATCHES_LOADER;
+        if (PATCHES_LOADER) b_along_k = has_words_of_channels(MEMBER_ORIGIN(args.b[0]), GEOMETRY_OF(args.conv));
         // The next steps wait in registers while these are multiplied.
         uint4 next_a[SHARE(TILE_ROWS)], next_b[SHARE(TILE_COLUMNS)];
         EACH_SHARE(TILE_ROWS) next_a[j] = 0;
@@ -153,6 +158,7 @@ UNIT_KERNEL unit_matmul(PRODUCT_BUFFERS, ProductArgs args) {
 
     long origin = OUTPUT_ORIGIN(args.out, members, task.w, task.z);
     float2 scalars = OUTPUT_SCALARS(args.out, members, task.w);
+    bool is_plain = IS_PLAIN_TILE(args.out, rows, columns, TILE_COLUMNS);
     NO_UNROLL for (int strip = 0; strip < DOWN; strip++) {
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (int c = 0; c < ACROSS; c++)
@@ -163,7 +169,9 @@ UNIT_KERNEL unit_matmul(PRODUCT_BUFFERS, ProductArgs args) {
             uint row = (first + ITEM * W) / TILE_COLUMNS, column = (first + ITEM * W) % TILE_COLUMNS;
             long r = rows.lo + row / MM * WARP_ROWS + strip * MM + row % MM;
             floats sum = take_sums((local float4 *)tiles, row, column);
-            if (r < rows.hi) FINISH_STORED(args.out, cs, origin, scalars, sum, r, columns.lo + column, columns);
+            if (r >= rows.hi) continue;
+            if (is_plain) FINISH_PLAIN(args.out, cs, origin, scalars, sum, r, columns.lo + column);
+            else FINISH_STORED(args.out, cs, origin, scalars, sum, r, columns.lo + column, columns);
         }
     }
 }
