@@ -78,16 +78,13 @@ INLINE floats multiply_add(floats a, floats b, floats c) {
     return a * b + c;
 }
 
+// What rounding took from `sum` = a + b (Knuth), for floats or vectors of them. It is NaN if the sum is not finite.
+#define ERROR_OF_SUM(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
+
 // `fused` is a b + c with one rounding.
 #if DRIVER_FMA
 INLINE floats fused(floats a, floats b, floats c) { return fma(a, b, c); }
 #else
-// What rounding took from `sum` = a + b (Knuth).
-INLINE floats error_of_sum(floats a, floats b, floats sum) {
-    floats from_b = sum - a;
-    return (a - (sum - from_b)) + (b - from_b);
-}
-
 // What rounding took from `product` = a b (Dekker). Parts of 12 bits multiply exactly.
 INLINE floats error_of_product(floats a, floats b, floats product) {
     floats a_high = AS(float, AS(uint, a) & 0xfffff000u), b_high = AS(float, AS(uint, b) & 0xfffff000u);
@@ -97,7 +94,7 @@ INLINE floats error_of_product(floats a, floats b, floats product) {
 
 // a + b, with its last bit set if any were lost, so that a later rounding is that of the exact sum.
 INLINE floats sum_rounded_to_odd(floats a, floats b) {
-    floats sum = a + b, error = error_of_sum(a, b, sum);
+    floats sum = a + b, error = ERROR_OF_SUM(a, b, sum);
     ints towards_zero = AS(int, sum) + ((AS(int, sum) ^ AS(int, error)) >> 31);
     return error == 0.0f ? sum : AS(float, towards_zero | 1);
 }
@@ -110,7 +107,7 @@ INLINE floats fused(floats a, floats b, floats c) {
     ints scales_a = (AS(uint, fabs(a)) > AS(uint, fabs(b))) ^ (size < 0x20000000u);
     floats x = (scales_a ? a : b) * scale, y = scales_a ? b : a, z = c * scale;
     floats product = x * y, sum = product + z;
-    floats rest = sum_rounded_to_odd(error_of_sum(product, z, sum), error_of_product(x, y, product));
+    floats rest = sum_rounded_to_odd(ERROR_OF_SUM(product, z, sum), error_of_product(x, y, product));
     // With an infinity or a NaN about, `rest` is NaN. A rest of 0 would spoil a sum of -0.
     floats result = (fabs(rest) > 0.0f ? sum + rest : sum) * AS(float, 0x7f000000u - AS(uint, scale));
     // A product of finite factors is finite, however large.

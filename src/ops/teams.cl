@@ -33,8 +33,8 @@ typedef PER_ROW(float) Reals;
 // The most vectors that are added up one after another. In two alternating sums they lose less than 2^-17.
 #define CHAIN 256
 
-// What rounding took from `sum` = a + b (Knuth), or 0 if that is not finite.
-#define LOST(a, b, sum) (fabs(sum) < INFINITY ? (a - (sum - (sum - a))) + (b - (sum - a)) : 0.0f)
+// What rounding took from `sum` = a + b, or 0 if that is not finite.
+#define LOST(a, b, sum) (fabs(sum) < INFINITY ? ERROR_OF_SUM(a, b, sum) : 0.0f)
 
 INLINE floats first_lanes(floats x, int count) { return count < W ? (LANES < count ? x : 0.0f) : x; }
 

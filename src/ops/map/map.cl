@@ -1,6 +1,6 @@
 // A work-group takes one chunk of one member of the batch.
 
-// Only the buffers that the operation has are parameters: some drivers charge for each, and some refuse NULL.
+// Only the buffers that the operation has are parameters, since some drivers charge for each.
 KERNEL map(
 #if HAS_X
     global X_element *xs,

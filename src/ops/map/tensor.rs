@@ -167,7 +167,7 @@ impl TensorMap {
             mode: constants.mode as i32,
             streams: (operation != Operation::Axpby && should_stream(&z, Z, line, &[Some(x), y])).into(),
         };
-        // Some drivers refuse NULL, so x stands in for what is absent.
+        // x stands in for what is absent.
         let [y, w] = [y, w].map(|operand| operand.unwrap_or(x).memory());
         let memory = [x.memory(), y, z.memory(), w, constants.table.unwrap_or(x.memory())];
         call.launch_grid(&kernel, grid, &memory, |first_group| LinesArgs { first_group, ..args });

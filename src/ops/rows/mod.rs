@@ -131,7 +131,7 @@ impl Rows {
             first_pass,
             streams: should_stream(&z, Z, line, &inputs).into(),
         };
-        // Some drivers refuse NULL, so z stands in for what is absent.
+        // z stands in for what is absent.
         let memory = operands.map(|operand| operand.unwrap_or(&z).memory());
         call.launch_grid(&kernel, grid, &memory, |first_group| RowsArgs { first_group, ..args });
         Ok(())

@@ -32,8 +32,8 @@ INLINE floats distance_to_peak(floats x, float scale, floats mask, Reals peak) {
     if (!HAS_MASK) return fused(x, scale, -peak);
     // Minus infinity would raise an exception in the two-sum.
     mask = mask < -FLT_MAX ? -FLT_MAX : mask;
-    floats shift = mask - peak, from_peak = mask - shift;
-    return fused(x, scale, shift) + ((mask - (shift + from_peak)) + (from_peak - peak));
+    floats shift = mask - peak;
+    return fused(x, scale, shift) + ERROR_OF_SUM(mask, -peak, shift);
 }
 
 // A masked element gives -0, and no other does.

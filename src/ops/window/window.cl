@@ -85,8 +85,8 @@ INLINE floats any_windows(global const Element *xs, long4 pixels, global const u
         if (++j == across.z) j = 0, i++;
 #if POOL_MEAN
         if (taken % RUN == 0) {
-            floats sum = earlier + total, added = sum - earlier;
-            lost += (earlier - (sum - added)) + (total - added);
+            floats sum = earlier + total;
+            lost += ERROR_OF_SUM(earlier, total, sum);
             earlier = sum, total = 0.0f;
         }
 #endif
