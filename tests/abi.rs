@@ -2,7 +2,6 @@
 //! change, `make headers` rewrites them.
 
 use std::fs;
-use std::process::Command;
 
 const HEADERS: [(&str, &str); 2] = [
     ("include/halfcl_convert.h", include_str!(concat!(env!("OUT_DIR"), "/halfcl_convert.h"))),
@@ -62,18 +61,4 @@ fn every_function_with_a_scalar_has_a_macro_that_checks_it() {
         assert_eq!(definition.matches("HALFCL_VALUE_(").count(), count("float") + count("double"), "{name}");
         assert_eq!(definition.matches("HALFCL_BITS_(").count(), count("uint16_t"), "{name}");
     }
-}
-
-#[test]
-fn the_shared_library_exports_the_declared_functions_and_nothing_else() {
-    let library = std::env::current_exe().unwrap().with_file_name("libhalfcl.so");
-    let listing = Command::new("nm").args(["-D", "--defined-only", "--format=just-symbols"]).arg(library).output();
-    let listing = String::from_utf8(listing.unwrap().stdout).unwrap();
-    let mut exported: Vec<&str> = listing.lines().collect();
-    let declarations = declarations();
-    let mut declared: Vec<&str> =
-        declarations.iter().filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
-    exported.sort_unstable();
-    declared.sort_unstable();
-    assert_eq!(exported, declared);
 }

@@ -1,6 +1,10 @@
 # shellcheck shell=bash disable=SC2154 # tests/run sets the variables.
-# Every routine that runs on a device is in the C tests' list. The benchmark has those too, each of the stand-in's,
-# and the host's conversions.
+# The library exports the declared functions and nothing else. Every routine that runs on a device is in the C tests'
+# list. The benchmark has those too, each of the stand-in's, and the host's conversions.
+
+diff <(grep -oP '^[^(#]*\b\Khalfcl_\w+(?=\()' tests/abi.txt | sort) \
+    <(nm -D --defined-only --format=just-symbols "$bin/libhalfcl.so.0" | sort) ||
+    fail "the library's exports (>) are not the declared functions (<)"
 
 routines=$(sed -n 's/^halfcl_status halfcl_\([a-z0-9_]*\)(.*wait_list.*/\1/p' tests/abi.txt)
 [ -n "$routines" ] || fail "tests/abi.txt has no routines"
