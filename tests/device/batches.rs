@@ -136,13 +136,13 @@ fn batches_of_tiny_products_are_right_at_every_size() {
 fn tiny_members_that_lie_end_to_end_are_right_at_every_size() {
     on_each_profile(|d| {
         for _ in 0..d.or_simulated(240, 4) {
-            let [m, n, k] = [0; 3].map(|_| 1 + d.below(8));
-            let size = d.among(&[[m, n, k], [m, n, k], [2; 3], [4; 3], [1, 2, 2], [1, 4, 4], [1, 1, k]]);
+            let ([m, n, k], side) = ([0; 3].map(|_| 1 + d.below(8)), 2 + d.below(3));
+            let size = d.among(&[[m, n, k], [m, n, k], [2; 3], [3; 3], [4; 3], [1, side, side], [1, 1, k]]);
             let count = 32 + d.below(d.or_simulated(300, 20));
             d.with_integers(size[2], || check_batch(d, size, count, Batch::EndToEnd));
         }
         // Several work-groups.
-        for size in d.or_simulated(&[[1, 1, 5], [2; 3], [1, 3, 3]][..], &[]) {
+        for size in d.or_simulated(&[[1, 1, 5], [2; 3], [3; 3], [1, 3, 3]][..], &[]) {
             d.with_integers(size[2], || check_batch(d, *size, 9001, Batch::EndToEnd));
         }
     });

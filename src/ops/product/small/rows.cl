@@ -37,9 +37,20 @@ INLINE void multiply(float *c, const float *a, const float *b, int rows, int n, 
     }
 }
 
-// A vector holds whole members that are 2 by 2 or 4 by 4, and their product needs only swizzles.
-INLINE floats product_of_squares(floats a, floats b, int side) {
+// A vector holds whole members that are 2 by 2, 3 by 3 or 4 by 4, or whole rows if b `is_shared`. Their product needs
+// only swizzles. With a side of 3, the spare lanes repeat a real one.
+INLINE floats product_of_squares(floats a, floats b, int side, bool is_shared) {
     floats sums = 0.0f;
+    if (side == 3 && is_shared) {
+        sums = multiply_add(a.s000333666999ccc0, b.s0120120120120120, sums);
+        sums = multiply_add(a.s111444777aaaddd1, b.s3453453453453453, sums);
+        return multiply_add(a.s222555888bbbeee2, b.s6786786786786786, sums);
+    }
+    if (side == 3) {
+        sums = multiply_add(a.s0003336666666666, b.s0120120122222222, sums);
+        sums = multiply_add(a.s1114447777777777, b.s3453453455555555, sums);
+        return multiply_add(a.s2225558888888888, b.s6786786788888888, sums);
+    }
     if (side == 2) {
         sums = multiply_add(a.s0022446688aaccee, b.s010145458989cdcd, sums);
         return multiply_add(a.s1133557799bbddff, b.s23236767ababefef, sums);
@@ -50,16 +61,17 @@ INLINE floats product_of_squares(floats a, floats b, int side) {
     return multiply_add(a.s33337777bbbbffff, b.scdefcdefcdefcdef, sums);
 }
 
-// Takes whole vectors of `rows`, times such squares or one that is `shared`. Returns the row at which it stopped.
-INLINE long multiply_by_squares(global const ushort *a, global const ushort *b, floats shared, global ushort *c,
-                                Range rows, SmallArgs args, const int side) {
+// Takes whole vectors of `rows`, times such squares or the `first` alone. Returns the row at which it stopped. The next
+// vector is stored over any spare lanes.
+INLINE long multiply_by_squares(global const ushort *a, global const ushort *b, floats first, global ushort *c,
+                                Range rows, SmallArgs args, const int side, const bool is_shared) {
     long i = side * rows.lo;
-    if (side == 2) shared = shared.s0123012301230123;
-    NO_UNROLL for (; i + W <= side * rows.hi; i += W) {
-        floats squares = shared;
-        if (args.b.stride) PREFETCH(b + i + AHEAD), squares = widen(load_whole_ushort(b + i));
+    if (side == 2) first = first.s0123012301230123;
+    NO_UNROLL for (; i + W <= side * rows.hi; i += W - W % (is_shared ? side : side * side)) {
+        floats squares = first;
+        if (!is_shared) PREFETCH(b + i + AHEAD), squares = widen(load_whole_ushort(b + i));
         PREFETCH(a + i + AHEAD);
-        finish_vector(product_of_squares(widen(load_whole_ushort(a + i)), squares, side), c + i, W, args);
+        finish_vector(product_of_squares(widen(load_whole_ushort(a + i)), squares, side, is_shared), c + i, W, args);
     }
     return i / side;
 }
@@ -94,9 +106,13 @@ KERNEL small(global const ushort *as, global const ushort *bs, global ushort *cs
     if (!a_stride) widen_block(a, as, m * args.a.columns);
     if (!b_stride) widen_block(b, bs, n * args.a.columns);
 
-    UNROLL for (int side = 2; side <= 4; side += 2)
-        if (n == side && args.a.columns == side && a_stride && (m == side || (m == 1 && !b_stride)))
-            mine.lo = multiply_by_squares(as, bs, b[0], cs, mine * m, args, side) / m;
+    // Spare lanes would spoil elements of C that are still to be read.
+    bool has_squares = args.a.columns == n && a_stride && (m == n || (m == 1 && !b_stride)) &&
+                       (W % n == 0 || is_zero(args.beta));
+    UNROLL for (int side = 2; side <= 4; side++)
+        if (has_squares && n == side)
+            mine.lo = (b_stride ? multiply_by_squares(as, bs, b[0], cs, mine * m, args, side, false)
+                                : multiply_by_squares(as, bs, b[0], cs, mine * m, args, side, true)) / m;
     if (m == 1 && n == 1 && a_stride && !b_stride) mine.lo = multiply_by_column(as, (float *)b, cs, mine, args);
 
     // Whole vectors, if the members are small enough.
