@@ -138,12 +138,16 @@ RARE void pick(floats *x, global const uchar *buffer, int type, long at, int fro
 #define SET(j, name) 0xffff
 constant ushort STEP_MASK[2 * W] = {EACH_LANE(CLEAR), EACH_LANE(SET)};
 
+INLINE halves mask_from_table(int2 live) {
+    return VLOAD(0, STEP_MASK + W - live.lo) & ~VLOAD(0, STEP_MASK + W - live.hi);
+}
+
 // The other lanes may hold a signalling NaN, so they are cleared before they are converted.
 INLINE floats load_live(global const uchar *buffer, int type, long at, int2 live, Range readable) {
     if (at >= readable.lo && at + W <= readable.hi) {
         if (type == F32) return AS(float, load_whole_uint((global const uint *)buffer + at) & AS(uint, mask_of(live)));
         halves bits = load_whole_ushort((global const ushort *)buffer + at);
-        if (live.hi - live.lo < W) bits &= VLOAD(0, STEP_MASK + W - live.lo) & ~VLOAD(0, STEP_MASK + W - live.hi);
+        if (live.hi - live.lo < W) bits &= mask_from_table(live);
         return widen_as(type, bits);
     }
     floats x;

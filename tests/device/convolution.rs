@@ -69,8 +69,12 @@ fn check_convgemm(d: &Device, conv: &halfcl_conv, filters: usize, count: usize) 
 #[test]
 fn patches_are_taken_added_back_and_multiplied_as_defined() {
     on_each_profile(|d| {
-        for _ in 0..d.or_simulated(120, 5) {
-            let conv = geometry(d);
+        for case in 0..d.or_simulated(120, 5) {
+            let mut conv = geometry(d);
+            // The usual padding, which keeps the width.
+            if case % 4 == 3 {
+                conv = halfcl_conv { kernel_w: 3, pad_w: 1, stride_h: 1, stride_w: 1, dilation_w: 1, ..conv };
+            }
             println!("{conv:?}");
             let (sources, pixels) = (sources(&conv).1, conv.channels * conv.height * conv.width);
             let (image, patches) = (random(d, pixels), random(d, sources.len()));

@@ -46,7 +46,12 @@ KERNEL col2im(global const uchar *patches, global uchar *image, Col2imArgs args)
 
     for (long channel = channels.lo; channel < channels.hi; channel++) {
         floats sums[SUMS];
-        EACH_VECTOR for (int r = 0; r < rows; r++) SUM(r, v) = 0.0f;
+        long corner = args.image.origin + (channel * args.conv.y.size + y) * args.image.ld + x;
+#define PIXEL_AT(r, v) (corner + (long)(r) * args.conv.y.stride * args.image.ld + (long)(v) * W * args.conv.x.stride)
+        for (int r = 0; r < rows; r++) EACH_VECTOR {
+            PREFETCH((global ushort *)image + PIXEL_AT(r, v));
+            SUM(r, v) = 0.0f;
+        }
         EACH_TAP(y, y_tap, row) EACH_TAP(x, x_tap, column) {
             int tap = y_tap * args.conv.x.taps + x_tap;
             long line = channel * taps + (args.conv.flipped ? taps - 1 - tap : tap);
@@ -55,17 +60,25 @@ KERNEL col2im(global const uchar *patches, global uchar *image, Col2imArgs args)
                 int2 live = (int2)(min(max(-left, 0), W), min(max(outputs - left, 0), W));
                 // Each of these taps sees a lone row.
                 int2 seen = SUMS > 1 ? (int2)(max(-row, 0), min(args.conv.y.outputs - row, rows)) : (int2)(0, 1);
-                NO_UNROLL for (int r = seen.lo; r < seen.hi; r++) {
-                    long at = args.patches.origin + line * args.patches.ld + (long)(row + r) * outputs + left;
-                    PREFETCH((global const ushort *)patches + at + x_taps.z * args.patches.ld);
-                    SUM(r, v) += load_live(patches, F16, at, live, READABLE(args.patches, args.patches.origin));
+                long at = args.patches.origin + line * args.patches.ld + (long)(row + seen.lo) * outputs + left;
+                Range readable = READABLE(args.patches, args.patches.origin);
+#if CPU
+                // Away from the ends of the patches, all rows are read in the same way.
+                if (at >= readable.lo && at + (long)(seen.hi - seen.lo) * outputs + W <= readable.hi) {
+                    halves mask = mask_from_table(live);
+                    NO_UNROLL for (int r = seen.lo; r < seen.hi; r++, at += outputs) {
+                        PREFETCH((global const ushort *)patches + at + x_taps.z * args.patches.ld);
+                        SUM(r, v) += widen(load_whole_ushort((global const ushort *)patches + at) & mask);
+                    }
+                    continue;
                 }
+#endif
+                NO_UNROLL for (int r = seen.lo; r < seen.hi; r++, at += outputs)
+                    SUM(r, v) += load_live(patches, F16, at, live, readable);
             }
         }
-        for (int r = 0; r < rows; r++) EACH_VECTOR {
-            long image_line = channel * args.conv.y.size + y + (long)r * args.conv.y.stride;
-            long at = args.image.origin + image_line * args.image.ld + x + (long)v * W * args.conv.x.stride;
-            finish(SUM(r, v), (float2)1.0f, false, image, F16, at, args.conv.x.stride, min(pixels - v * W, W));
-        }
+        for (int r = 0; r < rows; r++) EACH_VECTOR
+            finish(SUM(r, v), (float2)1.0f, false, image, F16, PIXEL_AT(r, v), args.conv.x.stride,
+                   min(pixels - v * W, W));
     }
 }
