@@ -1,7 +1,8 @@
 // A processor's walk. Long lines go LINES at a time, which gives a core as many streams and converts b once for all.
+// They lie `apart`, so that each stream goes on into the next line.
 
 #define AHEAD 1024
-#define EACH_LINE UNROLL for (long l = 0, r = top; l < LINES; l++, r++)
+#define EACH_LINE UNROLL for (long l = 0, r = top; l < LINES; l++, r += apart)
 
 INLINE void update_some(UPDATE_BUFFERS, UpdateArgs args, float2 of_line, long r, long c, int count) { UPDATE(args); }
 
@@ -42,9 +43,9 @@ INLINE void update_line(UPDATE_BUFFERS, UpdateArgs args, long r, Range mine) {
 }
 
 // Covers whole vectors that the lines from `top` on all store.
-INLINE void update_side_by_side(UPDATE_BUFFERS, UpdateArgs args, long top, Range common) {
+INLINE void update_side_by_side(UPDATE_BUFFERS, UpdateArgs args, long top, long apart, Range common) {
     float2 scalars[LINES];
-    long starts[LINES], next = PLACE(args.out.shape, top + LINES, common.lo) - PLACE(args.out.shape, top, common.hi);
+    long starts[LINES], next = PLACE(args.out.shape, top + 1, common.lo) - PLACE(args.out.shape, top, common.hi);
     EACH_LINE scalars[l] = LINE_SCALARS(args), starts[l] = args.out.shape.origin + PLACE(args.out.shape, r, 0);
     args.a.inc = args.b.inc = 1;
     NO_UNROLL for (long c = common.lo; c < common.hi; c += W) {
@@ -66,14 +67,14 @@ KERNEL update(UPDATE_BUFFERS, UpdateArgs args) {
     long down = GROUP_NUMBER(args), across = take_digit(&down, args.tiles[1]);
     Range lines = piece(balanced(down, args.tiles[0]), args.tile[0], range(0, args.out.shape.lines));
     Range columns = piece(across, args.tile[1], range(0, args.out.shape.width));
-    for (long top = lines.lo; top < lines.hi; top += LINES) {
-        Range common = overlap(STORED_IN_ALL(args.out.shape, top, LINES), columns);
-        common.hi = common.lo + (common.hi - common.lo & -W);
-        bool is_shared = LINES > 1 && args.access != STRIDED && top + LINES <= lines.hi &&
-            common.hi - common.lo >= 4 * W;
-        if (is_shared) update_side_by_side(as, bs, outs, args, top, common);
+    const long apart = (length_of(lines) + LINES - 1) / LINES, height = (LINES - 1) * apart + 1;
+    for (long top = lines.lo; top < lines.lo + apart; top++) {
+        Range common = overlap(STORED_IN_ALL(args.out.shape, top, height), columns);
+        common.hi = common.lo + (length_of(common) & -W);
+        bool is_shared = LINES > 1 && args.access != STRIDED && top + height <= lines.hi && length_of(common) >= 4 * W;
+        if (is_shared) update_side_by_side(as, bs, outs, args, top, apart, common);
         else common = columns.hi;
-        NO_UNROLL for (long r = top; r < min(top + LINES, lines.hi); r++)
+        NO_UNROLL for (long r = top; r < lines.hi; r += apart)
             NO_UNROLL for (int side = 0; side <= is_shared; side++) {
                 Range rest = side ? range(common.hi, columns.hi) : range(columns.lo, common.lo);
                 rest = overlap(STORED(args.out.shape, r), rest);
