@@ -9,13 +9,14 @@ use crate::operand::encode;
 use crate::oracle::*;
 use crate::tensor::*;
 
-/// Random shapes with random axes, and then long rows, which take several chains and slices.
+/// Random shapes with random axes, then long rows, which take several chains and slices, and many short ones.
 fn cases(d: &Device, random: usize) -> Vec<(Vec<usize>, u32)> {
     let shapes = (0..d.or_simulated(random, random / 12)).map(|_| d.shape(20_000));
     let with_axes = shapes.map(|shape| (d.below(1 << shape.len()) as u32, shape)).map(|(axes, shape)| (shape, axes));
     let long = vec![(vec![2, 140_001], 2), (vec![9001, 24], 1), (vec![300, 2200], 1), (vec![70_000], 1)];
     let long = [long, vec![(vec![70, 5], 2), (vec![3, 41, 38], 4), (vec![35, 3, 250], 6)]].concat();
-    with_axes.chain(d.or_simulated(long, vec![(vec![2, 1031], 2), (vec![70, 24], 1)])).collect()
+    let short = d.or_simulated([7, 8, 9, 41, 127, 128, 129].repeat(3), vec![9]).into_iter().map(|n| (vec![37, n], 2));
+    with_axes.chain(d.or_simulated(long, vec![(vec![2, 1031], 2), (vec![70, 24], 1)])).chain(short).collect()
 }
 
 fn reduced(shape: &[usize], axes: u32) -> Vec<usize> {

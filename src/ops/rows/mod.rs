@@ -30,6 +30,8 @@ static NORMALIZE: [Source; 2] = [
 
 /// A processor gathers shorter rows side by side in less time than it takes to finish each on its own.
 const SHORTEST_LINE: i64 = 32;
+/// It keeps rows of up to this length on its stack. If it can turn them, that is quicker than either way.
+const STAGED: i64 = 128;
 
 /// The places of the input and the output in a nest.
 const X: usize = 0;
@@ -104,14 +106,19 @@ impl Rows {
         let is_across = call.profile() == Profile::Cpu
             && rows.axes.last().is_some_and(|band| {
                 let lies_closer = band.strides[X].abs() == 1 && line.strides[X].abs() > 1;
-                band.size >= lanes && (line.size < SHORTEST_LINE || lies_closer)
+                let is_quick = |(i, operand): (usize, &Option<&Tensor>)| match (i, operand) {
+                    (X | Z, Some(operand)) => operand.ty().bytes() == 2 && line.strides[i] == 1,
+                    _ => band.strides[i].abs() <= 1,
+                };
+                let is_turned = row_len == line.size && row_len <= STAGED && operands.iter().enumerate().all(is_quick);
+                band.size >= lanes && (line.size < SHORTEST_LINE || lies_closer || is_turned)
             });
         let band = if is_across { rows.take_innermost() } else { Axis::ONCE };
 
         let kernel = call.kernel(|_| {
             let types = operands.map(|operand| operand.map(Tensor::ty).into());
             let types = [("X_TYPE", types[0]), ("Y_TYPE", types[1]), ("Z_TYPE", types[2]), ("W_TYPE", types[3])];
-            sources[usize::from(is_across)].with(&types).and("ACROSS", is_across)
+            sources[usize::from(is_across)].with(&types).and("ACROSS", is_across).and("STAGED", STAGED)
         })?;
         let (tasks, elements) = (rows.count() * div_ceil(band.size, lanes), row_len * band.size.min(lanes));
         let (teams, grid) = Teams::new(call, &kernel, team_for(&kernel, line.size), tasks, elements);
