@@ -49,6 +49,11 @@ typedef floats Fetched;
 INLINE floats widened(Fetched x) { return x; }
 #endif
 
+INLINE floats load_unaligned(global const uchar *buffer, int type, long at) {
+    return type != F32 ? widen_as(type, load_unaligned_ushort((global const ushort *)buffer, at))
+                       : AS(float, load_unaligned_uint((global const uint *)buffer, at));
+}
+
 // The vector at `corner` of a factor whose part for this task starts at element `start`, with 0 for what it lacks.
 INLINE Fetched fetch(global const uchar *buffer, int type, long start, long ld, bool along_k, Bounds bounds,
                      Range readable, int2 corner) {
@@ -57,6 +62,16 @@ INLINE Fetched fetch(global const uchar *buffer, int type, long start, long ld, 
     long at = start + line * ld + offset;
 #if ALIGNED_LOADER
     return live.hi > 0 ? *(global const uint4 *)((global const ushort *)buffer + at) : (uint4)0;
+#elif STRUCTURED_LOADER
+    // A ragged vector is read in a loop. Unrolled, that would spill on Intel's GPUs.
+    floats x = 0.0f;
+    if ((live.hi - live.lo == W) & has_margins(at, readable)) x = load_unaligned(buffer, type, at);
+    else if (live.lo < live.hi)
+        NO_UNROLL for (int j = 0; j < W; j++) {
+            x = NEXT_LANES(x);
+            x.s7 = (j >= live.lo) & (j < live.hi) ? load_float(buffer, type, at + j) : 0.0f;
+        }
+    return x;
 #else
     return live.lo < live.hi ? load_live(buffer, type, at, live, readable) : (floats)0.0f;
 #endif

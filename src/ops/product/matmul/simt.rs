@@ -122,8 +122,7 @@ impl Loader {
             (Self::General, false) => &[MEDIUM, THIN, SMALL],
             (Self::General, true) => &[HALF_MEDIUM, SMALL],
             (Self::Patches, false) => &[MEDIUM, SMALL],
-            (Self::Aligned | Self::Patches, true) | (Self::Structured, false) => &[MEDIUM],
-            (Self::Structured, true) => &[SMALL],
+            (Self::Aligned | Self::Patches, true) | (Self::Structured, _) => &[MEDIUM],
         }
     }
 }
