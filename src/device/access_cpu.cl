@@ -9,7 +9,7 @@
 #define LOAD_FOUR(T, p) (*(global const T##4_unaligned *)(p))
 #define STORE_FOUR(T, v, p) (*(global T##4_unaligned *)(p) = (v))
 #else
-#define PREFETCH(p)
+#define PREFETCH(p) (void)0
 #define STREAM(v, p) (*(p) = (v))
 #define LOAD_ANYWHERE(T, p) VLOAD(0, p)
 #define STORE_ANYWHERE(T, v, p) VSTORE(v, 0, p)
