@@ -37,8 +37,8 @@ EXAMPLES := $(patsubst examples/%.c,$(BIN)/%,$(wildcard examples/*.c)) $(BIN)/gp
 C_TESTS := $(patsubst tests/c/%.c,$(BIN)/test-%,$(filter-out tests/c/routines.c,$(wildcard tests/c/*.c)))
 BENCH := $(BIN)/bench $(BIN)/limit.cl $(BIN)/plain.cl $(BIN)/first-call
 
-.PHONY: help libraries demo examples example-gpt2 test-programs test test-device test-slow bench bench-programs \
-	headers install uninstall dist device-check gpu-programs check-gpus check-systems
+.PHONY: help libraries demo examples example-gpt2 test-programs test test-drivers test-device test-slow bench \
+	bench-programs headers install uninstall dist device-check gpu-programs check-gpus check-systems
 
 help:
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 14
@@ -72,12 +72,18 @@ $(GPT2)/installed:
 test-programs: $(EXAMPLES) $(C_TESTS) $(BIN)/layer.so $(BIN)/devices.so $(BIN)/test-stand-in $(BIN)/test-by-dlopen \
 	$(BIN)/precision-supported.so $(BIN)/with_opencl_hpp
 
-test: ## runs all tests but the slow ones
+test: ## tests the library, the stand-in and the Python package on the default device
 	@scripts/setup test
 	@$(MAKE) --no-print-directory -j2 test-programs
-	tests/run $(TARGET) host exports scalars device runtime guest odd-drivers cache simulator stand-in install python docs
+	PROFILES=own tests/run $(TARGET) device runtime cache & \
+	tests/run $(TARGET) host exports scalars stand-in install python docs; status=$$?; wait $$! && exit $$status
 
-test-device: test-programs ## runs only the tests that depend on the OpenCL runtime
+test-drivers: ## tests both profiles on drivers with faults, and under Oclgrind
+	@scripts/setup test
+	@$(MAKE) --no-print-directory -j2 test-programs
+	tests/run $(TARGET) runtime guest odd-drivers simulator
+
+test-device: test-programs ## runs the tests that depend on the OpenCL runtime, in both profiles
 	tests/run $(TARGET) device runtime
 
 gpu-programs: $(BIN)/gpu-compile $(BIN)/gpu-warm_up $(BIN)/layer.so
