@@ -6,8 +6,11 @@ use halfcl::ffi::*;
 
 use crate::harness::Device;
 use crate::operand::{Operand, decode, encode};
+use crate::oracle::two_to;
 use crate::tensor::{Tensor, index_of};
 
+/// The largest element of a `whole` array.
+const LARGEST: usize = 7;
 pub const HALVES: [halfcl_type; 3] = [HALFCL_F16; 3];
 #[derive(Clone, Copy, Debug)]
 pub enum Strides {
@@ -44,7 +47,7 @@ impl<'a> Array<'a> {
 
     /// Small integers, so that every sum is exact in float.
     pub fn whole(d: &'a Device, ty: halfcl_type, shape: &[usize], form: Strides) -> Self {
-        Self::new(d, ty, shape, form, || (1 + d.below(7)) as f64 * d.among(&[-1.0, 1.0]))
+        Self::new(d, ty, shape, form, || (1 + d.below(LARGEST)) as f64 * d.among(&[-1.0, 1.0]))
     }
 
     /// An element, as NumPy broadcasts.
@@ -65,9 +68,22 @@ impl<'a> Array<'a> {
     /// Requires each element to be `wanted`, rounded once. A zero may have either sign.
     #[track_caller]
     pub fn expect_exactly(&self, wanted: impl Fn(&[usize]) -> f64) {
+        self.expect_within(0.0, wanted);
+    }
+
+    /// The same for sums of `terms` products of `whole` elements. AMD's gfx11 gives those only within the units' bound.
+    #[track_caller]
+    pub fn expect_sums(&self, d: &Device, terms: usize, wanted: impl Fn(&[usize]) -> f64) {
+        let bound = (terms + 8) as f64 * two_to(-23) * (terms * LARGEST * LARGEST) as f64;
+        self.expect_within(if d.adds_integers_exactly() { 0.0 } else { bound }, wanted);
+    }
+
+    #[track_caller]
+    fn expect_within(&self, error: f64, wanted: impl Fn(&[usize]) -> f64) {
+        let rounded = |x: f64| decode(self.operand.ty, encode(self.operand.ty, x));
         self.expect(|index, got| {
-            let wanted = decode(self.operand.ty, encode(self.operand.ty, wanted(index)));
-            if got == wanted { Ok(()) } else { Err(wanted) }
+            let wanted = wanted(index);
+            if (rounded(wanted - error)..=rounded(wanted + error)).contains(&got) { Ok(()) } else { Err(wanted) }
         });
     }
 }
@@ -111,8 +127,8 @@ impl<'a> Ending<'a> {
     }
 
     #[track_caller]
-    pub fn expect(&self, beta: f64, sum: impl Fn(&[usize]) -> f64) {
-        self.y.expect_exactly(|index| {
+    pub fn expect(&self, d: &Device, terms: usize, beta: f64, sum: impl Fn(&[usize]) -> f64) {
+        self.y.expect_sums(d, terms, |index| {
             let [bias, addend] = self.terms().map(|x| x.map_or(0.0, |x| x.at(index)));
             let x = sum(index) + bias + beta * addend;
             match self.activation {

@@ -90,7 +90,7 @@ impl Dense {
     /// A matrix unit truncates, which doubles the bound.
     #[track_caller]
     pub fn admits(&self, d: &Device, (i, j): (usize, usize), got: f64, ty: halfcl_type, terms: usize) {
-        if d.draws_integers() && d.matrix_unit.as_deref() != Some("gfx11") {
+        if d.draws_integers() && d.adds_integers_exactly() {
             let wanted = decode(ty, encode(ty, self.at(i, j)));
             assert!(
                 self.magnitudes[i * self.size[1] + j] < two_to(24) * f64::from(EXACT_ALPHA),
@@ -102,7 +102,12 @@ impl Dense {
             (self.at(i, j), (terms + 8) as f64 * two_to(if d.matrix_unit.is_some() { -23 } else { -24 }));
         let in_float = roundings / (1.0 - roundings) * self.magnitudes[i * self.size[1] + j];
         let bound = in_float + if ty == HALFCL_F16 { ulp(exact.abs() + in_float) / 2.0 } else { 0.0 };
-        assert!((got - exact).abs() <= bound, "[{i}, {j}] of {:?} is {got}, not {exact} within {bound:e}", self.size);
+        let overflows = got.is_infinite() && got == decode(ty, encode(ty, exact + in_float.copysign(exact)));
+        assert!(
+            overflows || (got - exact).abs() <= bound,
+            "[{i}, {j}] of {:?} is {got}, not {exact} within {bound:e}",
+            self.size
+        );
     }
 }
 

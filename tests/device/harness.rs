@@ -122,6 +122,10 @@ impl Device {
         self.largest_integer.set(None);
     }
 
+    pub fn adds_integers_exactly(&self) -> bool {
+        self.matrix_unit.as_deref() != Some("gfx11")
+    }
+
     pub fn draws_integers(&self) -> bool {
         self.largest_integer.get().is_some()
     }

@@ -38,7 +38,7 @@ fn layers_read_their_inputs_before_they_overwrite_them() {
         let turned = halfcl_tensor { strides: [1, side as isize, 0, 0, 0, 0, 0, 0], ..x.tensor };
         run!(d, halfcl_tensor_matmul(1.0, &x.tensor, &x.tensor, &first_row, 1.0, &turned, 0, &x.tensor));
         let square = |i, j| (0..side).map(|k| x.at(&[i, k]) * x.at(&[k, j])).sum::<f64>();
-        x.expect_exactly(|at| square(at[0], at[1]) + x.at(&[0, at[1]]) + x.at(&[at[1], at[0]]));
+        x.expect_sums(d, side, |at| square(at[0], at[1]) + x.at(&[0, at[1]]) + x.at(&[at[1], at[0]]));
 
         let (sliding, ones) =
             (Sliding::plain(3, 1, 1, [side; 2]), Array::new(d, HALFCL_F16, &[1, 1, 3, 3], Strides::Dense, || 1.0));

@@ -18,7 +18,7 @@ pub fn check_matmul(d: &Device, types: [halfcl_type; 3], batch: &[usize], [m, n,
     let ([bias, addend], alpha, beta) = (end.pointers(), d.among(&[1.0, 1.0, -0.5]), d.among(&[1.0, 0.25]));
     println!("{:?} times {:?}", a.tensor, b.tensor);
     run!(d, halfcl_tensor_matmul(alpha, &a.tensor, &b.tensor, bias, beta, addend, end.activation, &end.y.tensor));
-    end.expect(beta.into(), |index| {
+    end.expect(d, k, beta.into(), |index| {
         let (mut left, mut right, last) = (index.to_vec(), index.to_vec(), index.len() - 1);
         let term = |i| {
             (left[last], right[last - 1]) = (i, i);

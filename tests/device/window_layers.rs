@@ -80,7 +80,7 @@ fn check_conv2d_in(
     let ([bias, addend], window, y) = (end.pointers(), &sliding.window, &end.y.tensor);
     println!("{sliding:?} in {groups} groups: {:?} by {:?}", x.tensor, weights.tensor);
     run!(d, halfcl_tensor_conv2d(window, groups, &x.tensor, &weights.tensor, bias, addend, end.activation, y));
-    end.expect(1.0, |index| {
+    end.expect(d, depth * sliding.taps[0] * sliding.taps[1], 1.0, |index| {
         let (n, kernel, first) = (index[0], index[1], index[1] / filters * depth);
         let tap = |([i, j], [row, column]): ([usize; 2], [usize; 2])| {
             (0..depth).map(|c| weights.at(&[kernel, c, i, j]) * x.at(&[n, first + c, row, column])).sum::<f64>()
