@@ -41,13 +41,13 @@ class Instruction:
 
 
 class Program:
-    def __init__(self, text: str) -> None:
-        group, shared = re.search(r"\.reqntid (\d+)", text), re.search(r"\.shared.* (\S+)\[(\d+)\]", text)
-        assert group and shared
-        self.items, self.shared_name, self.shared_bytes = int(group[1]), shared[1], int(shared[2])
+    def __init__(self, text: str, items: int) -> None:
+        shared = re.search(r"\.shared.* (\S+)\[(\d+)\]", text)
+        assert shared
+        self.items, self.shared_name, self.shared_bytes = items, shared[1], int(shared[2])
         self.code: list[Instruction] = []
         self.labels: dict[str, int] = {}
-        body = re.sub(r"//.*", "", text[text.index("{", group.end()) :])
+        body = re.sub(r"//.*", "", text[text.index("{", text.index(".entry")) :])
         for statement in body.split(";"):
             # Braces that open or close a scope, and labels, come before the statement proper.
             while start := re.match(r"\s*(?:[{}]|([$\w]+):)", statement):

@@ -23,7 +23,8 @@ def launch(kernel: Kernel, groups: int) -> None:
     if not saved.exists():
         saved.write_text(ptx_of(os.environ["LAYER_CHIP"], kernel.file, kernel.options))
     old, _, new = os.environ.get("PTX_SPOIL", "").partition("=")
-    program = Program(re.sub(old, new, saved.read_text()))
+    items = next(int(option.removeprefix("-DGROUP=")) for option in kernel.options if option.startswith("-DGROUP="))
+    program = Program(re.sub(old, new, saved.read_text()), items)
     files = sorted(kernel.file.parent.glob(f"{kernel.file.name}.?"))
     memory = GlobalMemory(kernel.name, [file.read_bytes() for file in files])
     for number in range(groups):

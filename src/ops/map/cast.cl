@@ -1,11 +1,13 @@
 // Conversion between types. Doubles are handled as bits, so no device needs cl_khr_fp64.
 
 // Sets `result` to f(x, mode). A GPU takes the lanes in turn, since all at once would need a hundred registers.
+// Mesa cannot tell that the loop starts at 0, and so leaves it rolled.
 #if CPU
 #define LANE_BY_LANE(result, f, x, mode) result = f(x, mode)
 #else
 #define LANE_BY_LANE(result, f, x, mode)                                                                       \
-    NO_UNROLL for (int j = 0; j < W; j++, x = NEXT_LANES(x)) result.s0 = f(x, mode).s0, result = NEXT_LANES(result)
+    NO_UNROLL for (int j = mode >> 8; j < W; j++, x = NEXT_LANES(x))                                           \
+        result.s0 = f(x, mode).s0, result = NEXT_LANES(result)
 #endif
 
 // The directed modes stay in integers: they must see float subnormals, which some devices flush.
@@ -64,8 +66,10 @@ INLINE Z_bits to_integer(halves h, int mode) {
     const Z_element most = (Z_element)-1 >> IS_SIGNED(Z_TYPE), least = ~most;
     if (!IS_SIGNED(Z_TYPE)) whole = max(whole, (ints)0);
     if (sizeof most == 1) whole = clamp(whole, (ints)(char)least, (ints)most);
-    return CONVERT(BITS(Z_TYPE), whole) | (CONVERT(BITS(Z_TYPE), h == (ushort)0x7c00) & most) |
-           (CONVERT(BITS(Z_TYPE), h == (ushort)0xfc00) & least);
+    // An infinity gives the least integer, or its complement.
+    VECTOR(short) is_infinite = (h & (ushort)0x7fff) == (ushort)0x7c00;
+    whole |= CONVERT(int, h == (ushort)0x7c00);
+    return CONVERT(BITS(Z_TYPE), whole) ^ (CONVERT(BITS(Z_TYPE), is_infinite) & least);
 }
 #endif
 

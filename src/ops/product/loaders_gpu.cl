@@ -79,6 +79,8 @@ INLINE int2 lanes_among(int2 span, int from) {
 INLINE words patches_at(global const uchar *image, Bounds bounds, long first_k, int first_column, int2 corner,
                         GEOMETRY) {
     int count = corner.y < bounds.y ? bounds.x - corner.x : 0;
-    return sample_bits(image, BYTES(IMAGE_TYPE), first_k + corner.y, first_column + corner.x, count, WITH_GEOMETRY);
+    long line = first_k + corner.y;
+    int column = first_column + corner.x;
+    return count > 0 ? sample_bits(image, BYTES(IMAGE_TYPE), line, column, count, WITH_GEOMETRY) : (words)0;
 }
 #endif

@@ -76,7 +76,7 @@ KERNEL reduce_axes(global const X_element *xs, global ulong *partials, global uc
     local ulong shared[ACROSS ? 1 : GROUP];
     EACH_TASK(task, args) {
         const bool is_idle = task >= args.teams.tasks;
-        long band = task, left = take_digit(&band, args.strips) * STRIP * W;
+        long band = task, left = ACROSS ? take_digit(&band, args.strips) * STRIP * W : 0;
         const long slice = args.merging ? 0 : take_digit(&band, args.slices);
         const int width = ACROSS ? min(args.width - left, (long)STRIP * W) : 1;
         long4 at = FOUR(args.first) + left * (long4)(args.row_inc[0], args.row_inc[1], 0, 0);

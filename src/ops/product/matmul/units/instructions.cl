@@ -8,7 +8,7 @@
 #define LANE get_sub_group_local_id()
 #define WARP_NUMBER get_sub_group_id()
 #else
-#define UNIT_KERNEL KERNEL
+#define UNIT_KERNEL LARGE_KERNEL
 #define LANE ((uint)ITEM % WARP)
 #define WARP_NUMBER ((uint)ITEM / WARP)
 #endif
