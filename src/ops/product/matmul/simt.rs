@@ -121,8 +121,7 @@ impl Loader {
             (Self::Aligned, false) => &[MEDIUM, LARGE, THIN],
             (Self::General, false) => &[MEDIUM, THIN, SMALL],
             (Self::General, true) => &[HALF_MEDIUM, SMALL],
-            (Self::Patches, false) => &[MEDIUM, SMALL],
-            (Self::Aligned | Self::Patches, true) | (Self::Structured, _) => &[MEDIUM],
+            (Self::Aligned, true) | (Self::Structured | Self::Patches, _) => &[MEDIUM],
         }
     }
 }
