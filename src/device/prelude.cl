@@ -22,7 +22,7 @@
 #endif
 // The hint stops Intel's CPU compiler from also vectorising across items.
 #define KERNEL kernel NATIVE_SUB_GROUPS __attribute__((reqd_work_group_size(GROUP, 1, 1), vec_type_hint(floats))) void
-// For a kernel with many sums in registers. Told the group's size, NVIDIA's compiler spills some to fit in one more
+// For a kernel that needs many registers. Told the group's size, NVIDIA's compiler spills some to fit in one more
 // group.
 #ifdef __NV_CL_C_VERSION
 #define LARGE_KERNEL kernel void

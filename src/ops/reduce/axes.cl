@@ -72,7 +72,7 @@ INLINE void walk_chains(Partial totals[STRIP], Lanes chain[2], global const X_el
 #define REACH(team) (CHAIN * W * team)
 #endif
 
-KERNEL reduce_axes(global const X_element *xs, global ulong *partials, global uchar *ys, AxesArgs args) {
+LARGE_KERNEL reduce_axes(global const X_element *xs, global ulong *partials, global uchar *ys, AxesArgs args) {
     local ulong shared[ACROSS ? 1 : GROUP];
     EACH_TASK(task, args) {
         const bool is_idle = task >= args.teams.tasks;
